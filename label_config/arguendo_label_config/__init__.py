@@ -1,0 +1,1 @@
+"""Label Studio configs, and the translation between their results and our documents."""
