@@ -6,6 +6,7 @@ import typer
 from pydantic import ValidationError
 
 from arguendo.errors import ArguendoError, describe
+from arguendo_backend.cli import files
 
 app = typer.Typer(
     help="Argument mining for Label Studio.",
@@ -13,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(files.convert)
 
 
 def main() -> None:

@@ -1,0 +1,69 @@
+"""Output appears whole or not at all, and replaces nothing unasked."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from arguendo.errors import ArguendoError
+
+
+@contextmanager
+def staged(output: Path, overwrite: bool) -> Iterator[Path]:
+    """Give a path to write in place of `output`. It and its siblings are moved there at the end."""
+    output = output.resolve()
+    _check_free(output, overwrite)  # Now, as well as later: the work between may take hours.
+    nearest = next(folder for folder in output.parents if folder.exists())
+    with TemporaryDirectory(prefix=".arguendo-", dir=nearest) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        new.mkdir()
+        old.mkdir()
+        yield new / output.name
+        moves = {made: output.with_name(made.name) for made in new.iterdir()}
+        for made, target in moves.items():
+            _check_free(target, overwrite)
+            _check_same_kind(made, target)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        for made, target in moves.items():
+            if target.is_dir():
+                target.rename(old / target.name)
+            made.replace(target)
+
+
+@contextmanager
+def printed(suffix: str) -> Iterator[Path]:
+    """Give a path to write, and copy that file to standard output at the end."""
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, f"output{suffix}")
+        yield path
+        if list(Path(scratch).iterdir()) != [path]:
+            raise ArguendoError("this output is several files: name a folder for them with -o")
+        sys.stdout.flush()
+        with path.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def _check_free(target: Path, overwrite: bool) -> None:
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise ArguendoError(f"{target} is neither a file nor a folder. Leave out -o to print")
+    taken = any(target.iterdir()) if target.is_dir() else target.exists()
+    if taken and not overwrite:
+        raise ArguendoError(f"{target} exists. Choose another name, or add --overwrite")
+
+
+def _check_same_kind(made: Path, target: Path) -> None:
+    """A slip such as `-o . --overwrite` must not delete a folder of other work."""
+    if not target.is_dir():
+        return
+    if not made.is_dir():
+        raise ArguendoError(f"{target} is a folder, and this output is one file")
+    suffixes = {path.suffix for path in made.rglob("*") if path.is_file()}
+    for path in target.rglob("*"):
+        if path.is_file() and path.suffix not in suffixes and path.name != ".DS_Store":
+            raise ArguendoError(
+                f"{target} holds other work, such as {path.name}, so it is not replaced. "
+                "Choose another folder"
+            )
