@@ -12,7 +12,13 @@ from arguendo_label_config.labels import Label, labels_of
 from arguendo_label_config.reading import read_result
 from arguendo_label_config.schema import Schema
 from arguendo_label_config.task_data import answers_of, text_data, tree_data
-from arguendo_label_config.writing import Item, check_kind, comparison_result, text_result
+from arguendo_label_config.writing import (
+    Item,
+    check_kind,
+    comparison_result,
+    mark_checked,
+    text_result,
+)
 
 AnyDocument = TypeVar("AnyDocument", Text, Tree)
 
@@ -26,8 +32,8 @@ def to_tasks(document: Document, schema: Schema) -> list[Item]:
     if isinstance(document, Text):
         _check_span_labels(document, schema)
         human, model = _by_maker(document, schema)
-        labelled, predicted = text_result(human, schema, checked=True), text_result(model, schema)
-        return [_task(text_data(document, schema), labelled, predicted)]
+        labelled = mark_checked(text_result(human, schema), schema)
+        return [_task(text_data(document, schema), labelled, text_result(model, schema))]
     by_human, by_model = (answers_of(part) for part in _by_maker(document, schema))
     return [
         _task(

@@ -11,7 +11,6 @@ from arguendo_label_config.reading import checked_spans, read_result
 from arguendo_label_config.schema import Schema
 from arguendo_label_config.task_data import Json, read_task
 
-
 Places = dict[tuple[TaskName, Hashable], set[Hashable]]
 
 

@@ -101,7 +101,7 @@ def _read_text(text: Text, result: list[Json], schema: Schema) -> Text:
 def _spans(text: Text, result: list[Json], schema: Schema) -> Iterator[tuple[str | None, Span]]:
     taken: set[str] = set()
     for number, item in enumerate(_items(result, schema.spans), 1):
-        labels = [label for label in item.value.labels if not _is_mark(label, schema)]
+        labels = item.value.labels
         if not (schema.spans and labels):
             continue
         # The saved words are not used: the editor collapses their spaces.
@@ -127,10 +127,6 @@ def _spans(text: Text, result: list[Json], schema: Schema) -> Iterator[tuple[str
         if span.fragments and (min(span.fragments)[0], max(span.fragments)[1]) != (start, end):
             span.fragments = None  # It was resized.
         yield item.id, span
-
-
-def _is_mark(label: str, schema: Schema) -> bool:
-    return schema.checked is not None and label in schema.checked.meanings
 
 
 def _carried(item: _Item) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from arguendo.errors import ArguendoError
-from arguendo.names import TASK_NAMES, TaskName, TemplateName
+from arguendo.names import CONCLUSION, TASK_NAMES, TaskName, TemplateName
 from arguendo_label_config import vocabulary as words
 from arguendo_label_config.tags import DATA_KEY, Tag, match, read_tags
 from arguendo_label_config.vocabulary import Vocabulary, fold, meaning_of
@@ -95,6 +95,14 @@ def _text_schema(tags: Sequence[Tag]) -> Schema | None:
     judgement = verdict or objection
     whole_text = [tag for tag in controls if not tag.per_region]
     per_region = [tag for tag in controls if tag.per_region]
+    checked = spans and _find(
+        [t for t in tags if t.name == spans.name], "labels", words.CHECKED_SPANS
+    )
+    if spans and checked:  # As a span label, the mark shows in the text. Its span is a conclusion.
+        plain = {
+            saved: ours for saved, ours in spans.meanings.items() if saved not in checked.meanings
+        }
+        spans = replace(spans, meanings=plain | dict.fromkeys(checked.meanings, CONCLUSION))
     return Schema(
         template="argument" if judgement and not judgement.per_region else "essay",
         keys={"text": keys[main.to_name]},
@@ -102,8 +110,7 @@ def _text_schema(tags: Sequence[Tag]) -> Schema | None:
         relations=spans and _find(tags, "relations", words.RELATIONS, open_ended=True),
         verdict=verdict,
         objection=objection,
-        checked=_find(per_region, "choices", words.CHECKS)
-        or _find(controls, "labels", words.CHECKS),
+        checked=checked or _find(per_region, "choices", words.CHECKS),
         no_argument=_find(whole_text, "choices", words.NO_ARGUMENTS),
     )
 

@@ -66,7 +66,7 @@ def read_tags(xml: str, label_map: Mapping[str, str]) -> list[Tag]:
 
 
 def match(options: Iterable[Option], vocabulary: Vocabulary) -> dict[str, str]:
-    """Saved value -> our name. The team's map comes first; each name left goes to its best match."""
+    """Saved value -> our name. The team's map comes first, then each name's best match."""
     options = list(options)
     found = {
         option.saved: ours

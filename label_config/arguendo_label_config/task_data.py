@@ -164,7 +164,8 @@ def read_for_models(task: Json, schema: Schema) -> Document:
 
 
 def _lines(claims: list[Claim]) -> str:
-    return "\n".join(f"↓ {claim.text}" for claim in claims)
+    """One claim a line, which is how the template tells them apart."""
+    return "\n".join(" ".join(claim.text.split()) for claim in claims)
 
 
 def _id_key(schema: Schema) -> str:

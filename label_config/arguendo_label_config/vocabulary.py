@@ -28,6 +28,7 @@ NO_ARGUMENTS: Vocabulary = {
     NO_ARGUMENT: "notanargument noargument nonargument nonargumentative notargumentative"
 }
 CHECKS: Vocabulary = {CHECKED: "checked verdictchecked reviewed verified confirmed"}
+CHECKED_SPANS: Vocabulary = {CHECKED: "checkedconclusion checkedclaim checked"}
 STANCES: Vocabulary = {
     "pro": "pro supports support supporting for favor favour infavor infavour agrees agree",
     "con": "con opposes oppose opposing attacks attack against contra disagrees disagree",

@@ -1,4 +1,4 @@
-"""Labels as a Label Studio result. It checks nothing itself, so only what fits is written."""
+"""Labels as a Label Studio result. Label Studio stores anything, so we write only what fits."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 from arguendo.document import Comparison, Document, Provenance, Span, Text, Tree, Verdict
 from arguendo.errors import ArguendoError
-from arguendo.names import SUPPORTS
+from arguendo.names import CONCLUSION, SUPPORTS
 from arguendo_label_config import vocabulary as words
 from arguendo_label_config.schema import Control, Schema
 from arguendo_label_config.task_data import HIDDEN, Json, Question, digest, read_question, read_task
@@ -41,25 +41,41 @@ def check_kind(document: Document, schema: Schema) -> None:
         )
 
 
-def text_result(text: Text, schema: Schema, checked: bool = False) -> list[Item]:
+def text_result(text: Text, schema: Schema) -> list[Item]:
     if text.argumentative is False and schema.no_argument:
         return list(_choice(schema.no_argument, words.NO_ARGUMENT))
     regions = dict(_regions(text, schema))
     items = [*regions.values(), *_relations(text, schema, regions)]
     for verdict in {verdict.conclusion: verdict for verdict in text.verdicts}.values():
         region = regions.get(verdict.conclusion) if verdict.conclusion is not None else None
-        for control, item in _verdict(verdict, schema, checked):
-            if control is schema.checked or control.per_region:
-                if region and _shows(control, region):
-                    value = {key: region["value"][key] for key in ("start", "end", "text")}
-                    shared = {key: region[key] for key in ("id", "meta") if key in region}
-                    items.append({**item, **shared, "value": value | item["value"]})
-            elif verdict is main_verdict(text):
+        for control, item in _verdict(verdict, schema):
+            if control.per_region:
+                items += [_on_region(item, region)] if region and _shows(control, region) else []
+            elif verdict is _main_verdict(text):
                 items.append(item)
     return items
 
 
-def main_verdict(text: Text) -> Verdict | None:
+def mark_checked(items: list[Item], schema: Schema) -> list[Item]:
+    """Mark the accepted verdicts of an imported annotation, which would else read as unseen."""
+    if schema.checked is None:
+        return items
+    hidden = {control.name for control in (schema.verdict, schema.objection) if control}
+    accepted = {
+        item.get("id")
+        for item in items
+        if item.get("from_name") in hidden and item.get("origin") == "prediction"
+    }
+    for region in [item for item in items if item["type"] == "labels" and item["id"] in accepted]:
+        for mark in _choice(schema.checked, words.CHECKED):
+            if mark["from_name"] != region["from_name"]:
+                items.append(_on_region(mark, region))
+            elif schema.spans and region["value"]["labels"] == [schema.spans.saved(CONCLUSION)]:
+                region["value"] |= mark["value"]
+    return items
+
+
+def _main_verdict(text: Text) -> Verdict | None:
     """The verdict on the text as a whole, if one can be told from the others."""
     serving = {relation.source for relation in text.relations}
     for candidates in (
@@ -127,7 +143,7 @@ def _relations(text: Text, schema: Schema, regions: dict[str, Item]) -> Iterator
     yield from links.values()
 
 
-def _verdict(verdict: Verdict, schema: Schema, checked: bool) -> Iterator[tuple[Control, Item]]:
+def _verdict(verdict: Verdict, schema: Schema) -> Iterator[tuple[Control, Item]]:
     if schema.verdict and verdict.sufficient is not None:
         score = verdict.probability
         if score is not None and not verdict.sufficient:
@@ -138,9 +154,12 @@ def _verdict(verdict: Verdict, schema: Schema, checked: bool) -> Iterator[tuple[
     if schema.objection and verdict.objection:
         value = {"text": [verdict.objection]}
         yield schema.objection, _item(schema.objection, value, None, verdict.objection_provenance)
-    if schema.checked and checked:
-        for item in _choice(schema.checked, words.CHECKED):
-            yield schema.checked, item
+
+
+def _on_region(item: Item, region: Item) -> Item:
+    value = {key: region["value"][key] for key in ("start", "end", "text")}
+    shared = {key: region[key] for key in ("id", "meta") if key in region}
+    return {**item, **shared, "value": value | item["value"]}
 
 
 def _shows(control: Control, region: Item) -> bool:
