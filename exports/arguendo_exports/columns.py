@@ -32,6 +32,12 @@ def count_known(names: Iterable[str], text_column: str | None) -> int:
     return len(known.intersection(map(plain, names)))
 
 
+def is_reserved(name: str) -> bool:
+    """Whether a column of this name could be taken for one of ours."""
+    ours = [("text", "claims"), *_NAMES.values(), *_THREAD_NAMES.values()]
+    return any(plain(name) in names for names in ours)
+
+
 def is_record(row: Mapping[str, Any]) -> bool:
     """Whether a row is a whole document in our own keys."""
     return "claims" in row or "spans" in row

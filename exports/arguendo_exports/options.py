@@ -17,6 +17,7 @@ class DatasetOptions:
     adjudicator: str | None = None
     every_annotation: bool = False  # One document for each annotator, instead of merging.
     include_predictions: bool = False
+    include_unlabelled: bool = False  # Tasks that nobody has annotated yet.
     real_names: bool = False
 
 
@@ -27,6 +28,6 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
 
     # For Label Studio exports.
-    config: Path | None = None  # The project's labeling config. By default it is inferred.
+    config: Path | None = None  # The project's labelling config. By default it is inferred.
     label_map: Mapping[str, str] = field(default_factory=dict)
     dataset: DatasetOptions = DatasetOptions()

@@ -26,7 +26,7 @@ def read(
     paths: StrPath | Iterable[StrPath], options: ReadOptions = _DEFAULTS
 ) -> Iterator[Document]:
     """Stream the documents in files and folders. What cannot be read is logged at the end."""
-    given = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+    given = _as_list(paths)
     left_out = LeftOut()
     found = False
     for source in find_sources(given, options, left_out):
@@ -38,12 +38,19 @@ def read(
         raise ArguendoError(f"{', '.join(map(str, given))}: found no documents")
 
 
-def find_sources(paths: list[Path], options: ReadOptions, left_out: LeftOut) -> Iterator[Source]:
+def _as_list(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def find_sources(
+    given: StrPath | Iterable[StrPath], options: ReadOptions, left_out: LeftOut
+) -> Iterator[Source]:
     """Each file once, even if it is named twice or its text comes in a second file."""
     try:
         codecs.lookup(options.encoding)
     except LookupError:
         raise ArguendoError(f"there is no encoding called {options.encoding!r}") from None
+    paths = _as_list(given)
     if missing := [str(path) for path in paths if not path.exists()]:
         raise ArguendoError(f"{', '.join(missing)}: no such file or folder")
     seen = set()

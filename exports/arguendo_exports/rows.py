@@ -8,6 +8,8 @@ from arguendo_exports.columns import in_our_keys, is_record, is_reply
 from arguendo_exports.source import Place, Source
 from arguendo_exports.threads import Post, build_trees
 
+OTHER_KEYS = "other_keys"  # In a table: the own keys that have no column.
+
 Rows = Iterable[tuple[Place, dict[str, Any]]]
 
 
@@ -20,14 +22,15 @@ def read_rows(rows: Callable[[], Rows], source: Source) -> Iterator[Document]:
         is_post = has_threads and not is_record(row)
         with source.at(place):
             record = in_our_keys(row, source.options.text_column, is_post)
+            other = record.pop(OTHER_KEYS) if isinstance(record.get(OTHER_KEYS), dict) else {}
             if is_post:
-                posts.append(Post(place, record))
+                posts.append(Post(place, record, other))
                 continue
             if not is_record(record) and not str(record["text"] or "").strip():
                 source.left_out["rows without text"] += 1
                 continue
-            if record.get("id") is None:
+            if record.get("id") is None or (record["id"] == "" and not is_record(record)):
                 record["id"] = f"{source.id}-{number}"
-            document = parse_document(record)
+            document = parse_document(other | record)
         yield document
     yield from build_trees(posts, source)

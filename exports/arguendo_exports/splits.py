@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from arguendo.document import Document, Text
 from arguendo.names import Split
+from arguendo_exports.losses import logger
 
 D = TypeVar("D", bound=Document)
 
@@ -21,6 +22,22 @@ def split_of(document: Document) -> Split:
 def with_split(document: D) -> D:
     """A copy that states its split. Use it before cutting a tree into tasks."""
     return document.model_copy(update={"split": split_of(document)})
+
+
+class FirstSplits:
+    """Where duplicates or pieces of one tree were given different splits, the first decides."""
+
+    def __init__(self) -> None:
+        self._first: dict[object, Split] = {}
+
+    def settle(self, document: Document) -> Split:
+        words = stable_hash(wording(document))
+        # Pieces under different theses have different words, and only their id in common.
+        tree = () if document.split or isinstance(document, Text) else ("tree", document.id)
+        split = self._first.setdefault(words, self._first.get(tree) or split_of(document))
+        if document.split not in (None, split):
+            logger.warning("%s goes to %s, where its duplicate is.", document.id, split)
+        return self._first.setdefault(tree, split) if tree else split
 
 
 def wording(document: Document) -> str:

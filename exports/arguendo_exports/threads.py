@@ -19,6 +19,7 @@ _NO_PARENT = {"", "0", "-1", "null", "none", "nan", "na", "n/a", "-"}
 class Post(NamedTuple):
     place: Place
     record: dict[str, Any]
+    other_keys: dict[str, Any]  # Kept apart, since they may be named like the keys of a thread.
 
 
 def build_trees(posts: list[Post], source: Source) -> Iterator[Tree]:
@@ -53,7 +54,7 @@ def _bare(id: str) -> str:
 
 def _resolve_parents(scope: dict[str, Post]) -> None:
     by_bare_id = {_bare(id): id for id in scope}
-    for _, record in scope.values():
+    for _, record, _ in scope.values():
         parent = _as_id(record.get("parent"))
         if parent is not None and parent not in scope:
             bare = _bare(parent)
@@ -79,7 +80,7 @@ def _by_thread(scope: dict[str, Post]) -> dict[str, dict[str, Post]]:
 
 def _tree(id: str, posts: dict[str, Post], source: Source) -> Tree | None:
     keys: dict[str, Any] = {"id": id}
-    for place, record in posts.values():
+    for place, record, _ in posts.values():
         keys |= record.pop(TREE_KEYS, {})
         split = record.pop("split", None)
         if split and keys.setdefault("split", split) != split:
@@ -88,7 +89,7 @@ def _tree(id: str, posts: dict[str, Post], source: Source) -> Tree | None:
     kept = {id: post for id, post in posts.items() if post.record["text"].strip() not in _DELETED}
     source.left_out["deleted or empty posts"] += len(posts) - len(kept)
     claims = []
-    for place, record in kept.values():
+    for place, record, other_keys in kept.values():
         if record["parent"] is not None and record["parent"] not in kept:
             source.left_out["links to missing parents, whose replies are now theses"] += 1
             record |= {"missing_parent": record["parent"], "parent": None}
@@ -96,7 +97,7 @@ def _tree(id: str, posts: dict[str, Post], source: Source) -> Tree | None:
         if isinstance(record.get("stance"), str):
             record["stance"] = record["stance"].strip().lower() or None
         with source.at(place):
-            claims.append(Claim.model_validate(record))
+            claims.append(Claim.model_validate(other_keys | record))
     with source.at(next(iter(posts.values())).place):
         return Tree(**keys, claims=claims) if claims else None
 

@@ -22,6 +22,9 @@ class Written:
     documents: int = 0
     left_out: LeftOut = field(default_factory=LeftOut)
 
+    def __str__(self) -> str:
+        return f"{self.documents:,} document{'' if self.documents == 1 else 's'}"
+
 
 def write(
     documents: Iterable[Document],

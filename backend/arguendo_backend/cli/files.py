@@ -54,10 +54,18 @@ def read_options(
     ] = None,
     export_config: Annotated[
         Path | None,
-        _reading("--export-config", "XML", "The labeling config behind a Label Studio export."),
+        _reading("--export-config", "XML", "The labelling config behind a Label Studio export."),
+    ] = None,
+    export_label: Annotated[
+        list[str] | None,
+        _reading("--export-label", "THEIRS=OURS", "What a name in that config means. Repeatable."),
     ] = None,
 ) -> ReadOptions:
-    return ReadOptions(from_format, text_column, encoding or ReadOptions.encoding, export_config)
+    meanings = [pair.partition("=")[::2] for pair in export_label or ()]
+    if not all(map(all, meanings)):
+        raise typer.BadParameter("write it as in --export-label Grund=Premise")
+    encoding = encoding or ReadOptions.encoding
+    return ReadOptions(from_format, text_column, encoding, export_config, dict(meanings))
 
 
 def dataset_options(
@@ -129,8 +137,18 @@ def convert(
     to: To = None,
     output: Output = None,
     overwrite: Overwrite = False,
+    dataset: Annotated[
+        bool,
+        typer.Option("--dataset", help="Add splits, a data card, claim pairs and disagreements."),
+    ] = False,
 ) -> None:
     """Convert files to another format, by default JSON Lines on standard output."""
-    written = write(read(files, replace(reading, dataset=choosing)), to, output, overwrite)
+    reading = replace(reading, dataset=choosing)
+    if dataset:
+        from arguendo_exports.dataset import read_dataset, write_dataset
+
+        written = write_dataset(read_dataset(files, reading), to, output, overwrite)
+    else:
+        written = write(read(files, reading), to, output, overwrite)
     if output:
-        typer.echo(f"Wrote {written.documents:,} documents to {output}.", err=True)
+        typer.echo(f"Wrote {written} to {output}.", err=True)

@@ -1,0 +1,149 @@
+"""Parquet: a row for each document, with its labels as lists of structs.
+
+An own key with one simple type gets a column. What has no typed place is JSON in `other_keys`.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from arguendo.document import Document, Text
+from arguendo.errors import ArguendoError
+from arguendo_exports.losses import LeftOut
+from arguendo_exports.rows import OTHER_KEYS, Rows, read_rows
+from arguendo_exports.source import Source
+from arguendo_exports.spool import spooled
+
+try:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+except ImportError:
+    raise ArguendoError("Parquet needs pyarrow: pip install 'arguendo[parquet]'") from None
+
+_BATCH = 1000
+_SIMPLE = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_STRING, _INT, _FLOAT, _BOOL = _SIMPLE.values()
+
+
+def _struct(**fields: Any) -> Any:
+    return pa.struct({**fields, OTHER_KEYS: _STRING})
+
+
+def _list(**fields: Any) -> Any:
+    return pa.list_(_struct(**fields))
+
+
+_PROVENANCE = _struct(origin=_STRING, model_version=_STRING)
+_CREDIT = {"score": _FLOAT, "provenance": _PROVENANCE}
+_COMPARISON = {
+    "stance": _STRING,
+    "more_specific": _STRING,  # "true", "false" or "equal": a column has one type.
+    "stance_score": _FLOAT,
+    "specificity_score": _FLOAT,
+    "stance_provenance": _PROVENANCE,
+    "specificity_provenance": _PROVENANCE,
+}
+_TEXT = {
+    "text": _STRING,
+    "spans": _list(id=_STRING, start=_INT, end=_INT, label=_STRING, **_CREDIT),
+    "relations": _list(source=_STRING, target=_STRING, label=_STRING, **_CREDIT),
+    "verdicts": _list(
+        conclusion=_STRING,
+        sufficient=_BOOL,
+        probability=_FLOAT,
+        objection=_STRING,
+        provenance=_PROVENANCE,
+        objection_provenance=_PROVENANCE,
+        objection_outdated=_BOOL,
+    ),
+    "argumentative": _BOOL,
+}
+_TREE = {
+    "claims": _list(id=_STRING, parent=_STRING, text=_STRING, **_COMPARISON),
+    "pairs": _list(ancestor=_STRING, claim=_STRING, **_COMPARISON),
+}
+_SPECIFICITY = {"true": True, "false": False}
+
+
+def read(source: Source) -> Iterator[Document]:
+    return read_rows(lambda: _rows(source), source)
+
+
+def _rows(source: Source) -> Rows:
+    try:
+        with pq.ParquetFile(source.path) as file:
+            ours = OTHER_KEYS in file.schema_arrow.names
+            rows = (row for batch in file.iter_batches(_BATCH) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                # Through JSON, so that dates and decimals in a user's columns become text.
+                yield f"row {number}", _unpack(row) if ours else json.loads(_json(row))
+    except (pa.ArrowException, json.JSONDecodeError) as error:
+        raise source.error(f"cannot read it as Parquet: {error}") from None
+
+
+def _unpack(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unpack(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    record = {key: _unpack(item) for key, item in value.items() if item is not None}
+    if "stance_score" in value and "more_specific" in record:
+        record["more_specific"] = _SPECIFICITY.get(value["more_specific"], "equal")
+    other = json.loads(record.pop(OTHER_KEYS, "{}"))
+    return record | other
+
+
+def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
+    columns = {"id": _STRING, "split": _STRING}
+    own: dict[str, set[Any]] = defaultdict(set)
+
+    def records() -> Iterator[dict[str, Any]]:
+        for document in documents:
+            columns.update(_TEXT if isinstance(document, Text) else _TREE)
+            for key, value in (document.model_extra or {}).items():
+                if value is not None:
+                    own[key].add(_type_of(value))
+            yield document.model_dump()
+
+    with spooled(records(), path.parent) as spool:
+        for key, types in sorted(own.items()):
+            if len(types) == 1 and None not in types and key not in {*_TEXT, *_TREE, OTHER_KEYS}:
+                columns[key] = types.pop()
+        struct = _struct(**columns)
+        with pq.ParquetWriter(path, pa.schema(struct), compression="zstd") as writer:
+            while batch := [_pack(record, struct) for record in islice(spool, _BATCH)]:
+                writer.write_table(pa.Table.from_pylist(batch, writer.schema))
+
+
+def _type_of(value: Any) -> Any:
+    if isinstance(value, list):
+        return pa.list_(_STRING) if all(isinstance(item, str) for item in value) else None
+    too_big = isinstance(value, int) and abs(value) >= 2**63
+    return None if too_big else _SIMPLE.get(type(value))
+
+
+def _pack(record: dict[str, Any], struct: Any) -> dict[str, Any]:
+    row, other = {}, {}
+    for key, value in record.items():
+        at = struct.get_field_index(key) if key != OTHER_KEYS else -1
+        type = struct.field(at).type if at >= 0 else None
+        if type is None or (value is None and key != "conclusion"):
+            other[key] = value
+        elif pa.types.is_struct(type):
+            row[key] = _pack(value, type)
+        elif pa.types.is_list(type) and pa.types.is_struct(type.value_type):
+            row[key] = [_pack(item, type.value_type) for item in value]
+        else:
+            row[key] = (
+                str(value).lower()
+                if key == "more_specific" and "stance_score" in struct.names
+                else value
+            )
+    return row | {OTHER_KEYS: _json(other) if other else None}
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
