@@ -5,7 +5,7 @@
     <Relation value="supports"/>
     <Relation value="attacks"/>
   </Relations>
-  <View className="outline">
+  <View className="rows">
     <Text name="text" value="$text" granularity="word"/>
   </View>
   <View className="side">
