@@ -47,6 +47,12 @@ def is_reply(row: Mapping[str, Any]) -> bool:
     return not is_record(row) and _has_id_and_parent(tuple(row))
 
 
+def essential(header: Iterable[str], text_column: str | None) -> dict[str, str]:
+    """The columns for the id, the parent and the text, in which an empty cell means something."""
+    renames = _renames(tuple(header), text_column, True)
+    return {ours: name for name, ours in renames.items() if ours in ("id", "parent", "text")}
+
+
 def in_our_keys(row: Mapping[str, Any], text_column: str | None, thread: bool) -> dict[str, Any]:
     """The row with `id`, `text` and the like under those names. Other keys stay as they are."""
     renames = _renames(tuple(row), text_column, thread)

@@ -39,6 +39,9 @@ def infer_config(tasks: list[Json]) -> str:
         name = "pair" if "second" in data else "tree" if "claim" in data else "essay"
         return load_template(name).config
 
+    if all(words.meaning_of(v, words.NO_ARGUMENTS) for seen in controls.values() for v in seen):
+        controls[next(iter(controls))._replace(kind="labels", name="spans")] = {}
+
     view = Element("View")
     shown = {key: key for key in texts} | {c.to_name: _key(c.to_name, texts) for c in controls}
     for name, key in shown.items():
@@ -48,9 +51,9 @@ def infer_config(tasks: list[Json]) -> str:
         tag = SubElement(view, _TAGS[kind], name=name, toName=to_name)
         tag.set("perRegion", str(per_region).lower())
         if kind == "choices":
-            _add_options(tag, "Choice", _completed(list(seen), name, "second" in data))
-        else:
-            _add_options(tag, "Label", list(seen))
+            _add_options(tag, "Choice", _completed(list(seen), _question(name, list(seen), data)))
+        elif kind == "labels":
+            _add_options(tag, "Label", _completed(list(seen), words.SPANS))
     return tostring(view, encoding="unicode")
 
 
@@ -73,17 +76,17 @@ def _key(name: str, texts: list[str]) -> str:
     return others[0] if len(others) == 1 else "text" if "text" in texts else name
 
 
-def _completed(seen: list[str], name: str, is_pair: bool) -> list[str]:
-    """In a small export, nobody may have chosen some answer that the question needs."""
+def _question(name: str, seen: list[str], data: Json) -> words.Vocabulary:
     if "specific" in words.fold(name):
-        candidates = [words.PAIR_SPECIFICITY if is_pair else words.TREE_SPECIFICITY]
-    else:
-        candidates = [words.VERDICTS, words.STANCES]
-    for vocabulary in candidates:
-        meant = {words.meaning_of(choice, vocabulary) for choice in seen}
-        if None not in meant:
-            return [*seen, *(ours for ours in vocabulary if ours not in meant)]
-    return seen
+        return words.PAIR_SPECIFICITY if "second" in data else words.TREE_SPECIFICITY
+    known = (words.VERDICTS, words.STANCES)
+    return next((each for each in known if all(words.meaning_of(v, each) for v in seen)), {})
+
+
+def _completed(seen: list[str], vocabulary: words.Vocabulary) -> list[str]:
+    """In a small export, nobody may have chosen some answer that the question needs."""
+    meant = {words.meaning_of(value, vocabulary) for value in seen}
+    return [*seen, *(ours for ours in vocabulary if ours not in meant)]
 
 
 def _add_options(parent: Element, tag: str, values: list[str]) -> None:

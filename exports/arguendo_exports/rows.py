@@ -13,6 +13,10 @@ OTHER_KEYS = "other_keys"  # In a table: the own keys that have no column.
 Rows = Iterable[tuple[Place, dict[str, Any]]]
 
 
+class OtherKeys(dict[str, Any]):
+    """The value of that column, as opposed to a user's own key of the same name."""
+
+
 def read_rows(rows: Callable[[], Rows], source: Source) -> Iterator[Document]:
     """Texts stream. Threads come last, since a reply may be anywhere in the file."""
     # A first post often has no parent key, so only a look at all rows shows what it is.
@@ -22,7 +26,7 @@ def read_rows(rows: Callable[[], Rows], source: Source) -> Iterator[Document]:
         is_post = has_threads and not is_record(row)
         with source.at(place):
             record = in_our_keys(row, source.options.text_column, is_post)
-            other = record.pop(OTHER_KEYS) if isinstance(record.get(OTHER_KEYS), dict) else {}
+            other = record.pop(OTHER_KEYS) if isinstance(record.get(OTHER_KEYS), OtherKeys) else {}
             if is_post:
                 posts.append(Post(place, record, other))
                 continue

@@ -81,7 +81,8 @@ def _by_thread(scope: dict[str, Post]) -> dict[str, dict[str, Post]]:
 def _tree(id: str, posts: dict[str, Post], source: Source) -> Tree | None:
     keys: dict[str, Any] = {"id": id}
     for place, record, _ in posts.values():
-        keys |= record.pop(TREE_KEYS, {})
+        if isinstance(record.get(TREE_KEYS), dict):
+            keys |= record.pop(TREE_KEYS)
         split = record.pop("split", None)
         if split and keys.setdefault("split", split) != split:
             raise source.error(f"the tree {id} is in both {keys['split']} and {split}", place)
@@ -99,7 +100,7 @@ def _tree(id: str, posts: dict[str, Post], source: Source) -> Tree | None:
         with source.at(place):
             claims.append(Claim.model_validate(other_keys | record))
     with source.at(next(iter(posts.values())).place):
-        return Tree(**keys, claims=claims) if claims else None
+        return Tree.model_validate(keys | {"claims": claims}) if claims else None
 
 
 def _text_of(record: dict[str, Any]) -> str:

@@ -15,7 +15,13 @@ from arguendo_exports.dataset.trees import assemble
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.options import DatasetOptions
 from arguendo_exports.splits import FirstSplits
-from arguendo_label_config import Schema, read_annotation, read_prediction, read_task
+from arguendo_label_config import (
+    Schema,
+    read_annotation,
+    read_prediction,
+    read_task,
+    shown_prediction,
+)
 
 
 @dataclass
@@ -95,6 +101,8 @@ class _Builder:
                 self.left_out["suggestions that nobody checked"] += drop_unchecked(document)
             self._count_unread(annotation)
             suggested = saw_suggestions(task, annotation)
+            if suggested and not shown_prediction(task, annotation):
+                self.left_out["exact provenance, where the suggestions are not at hand"] += 1
             adjudicates = user == self.annotators.adjudicator
             yield Answer(self.annotators.name(user), document, suggested, adjudicates)
 

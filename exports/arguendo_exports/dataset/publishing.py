@@ -50,7 +50,7 @@ def write_dataset(
         trees = [document for document in dataset.documents if isinstance(document, Tree)]
         if trees and chosen.name != "pairs":
             write_to(folder / f"{prefix}pairs.jsonl", trees, FORMATS["pairs"], Written())
-        if dataset.disagreements:
+        if dataset.answers:  # Even with no rows, so that no earlier list is left standing.
             rows = (disagreement._asdict() for disagreement in dataset.disagreements)
             write_table(rows, Disagreement._fields, folder / f"{prefix}disagreements.csv")
         text = data_card(dataset, title or path.stem, files, written.left_out)

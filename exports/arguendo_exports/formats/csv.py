@@ -5,15 +5,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from arguendo.document import Claim, Document, Text, Tree
 from arguendo.errors import ArguendoError
-from arguendo_exports.columns import count_known, is_reply, is_reserved, plain
+from arguendo_exports.columns import count_known, essential, is_reply, is_reserved, plain
 from arguendo_exports.losses import LeftOut
-from arguendo_exports.rows import OTHER_KEYS, Rows, read_rows
+from arguendo_exports.rows import OTHER_KEYS, OtherKeys, Rows, read_rows
 from arguendo_exports.source import Source
 from arguendo_exports.spool import spooled
 from arguendo_exports.threads import TREE_KEYS
@@ -27,6 +28,7 @@ _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 _TEXT_JSON = {"spans", "relations", "verdicts", "warnings", "argumentative", OTHER_KEYS}
 _CLAIM_JSON = {*Claim.model_fields, TREE_KEYS, OTHER_KEYS} - {"id", "parent", "text", "stance"}
+_JSON = _TEXT_JSON | _CLAIM_JSON
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -55,17 +57,19 @@ def _find_header(source: Source) -> tuple[str, int]:
 
 def _rows(source: Source, separator: str, skipped: int) -> Rows:
     with source.open(newline="") as file:
-        reader = csv.reader(islice(file, skipped, None), delimiter=separator, strict=True)
+        lines = islice(file, skipped, None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         line = skipped + 1
         try:
             top = next(reader, [])
             with source.at(line):
                 header = _header(top)
+                kept = essential(header, source.options.text_column) if top else {}
             line = skipped + reader.line_num + 1
             for cells in reader:
                 if cells != top and any(cell.strip() for cell in cells):
                     with source.at(line):
-                        row = _row(header, cells, source.options.text_column)
+                        row = _row(header, cells, kept)
                     yield line, row
                 line = skipped + reader.line_num + 1
         except csv.Error as error:
@@ -76,10 +80,11 @@ def _header(cells: list[str]) -> list[str]:
     names = [_unguard(cell.strip()) for cell in cells]
     if repeated := {name for name in names if name and names.count(name) > 1}:
         raise ArguendoError(f"more than one column is called {', '.join(repeated)}")
+    names = [name.lower() if name.lower() in _JSON else name for name in names]
     return [name or f"column {number}" for number, name in enumerate(names, 1)]
 
 
-def _row(header: list[str], cells: list[str], text_column: str | None) -> dict[str, Any]:
+def _row(header: list[str], cells: list[str], kept: dict[str, str]) -> dict[str, Any]:
     if any(cell.strip() for cell in cells[len(header) :]):
         raise ArguendoError(
             f"this row has {len(cells)} cells and the header has {len(header)}. "
@@ -88,9 +93,8 @@ def _row(header: list[str], cells: list[str], text_column: str | None) -> dict[s
     padded = [*cells, *[""] * len(header)]
     row: dict[str, Any] = {}
     for name, cell in zip(header, padded, strict=False):
-        if cell or count_known([name], text_column):
-            ours = name.lower() if name.lower() in _TEXT_JSON | _CLAIM_JSON else name
-            row[ours] = _unguard(cell)
+        if cell or name in kept.values():
+            row[name] = _unguard(cell)
     if "spans" in row and not row.get("parent", True):
         del row["parent"]  # A text, in a table that also has trees.
     for name in row.keys() & (_CLAIM_JSON if is_reply(row) else _TEXT_JSON):
@@ -102,7 +106,8 @@ def _decode(name: str, cell: str) -> Any:
     if (word := plain(cell)) in ("true", "false", "equal"):  # Spreadsheets write TRUE.
         return word if word == "equal" else word == "true"
     with suppress(json.JSONDecodeError):
-        return json.loads(cell)
+        value = json.loads(cell)
+        return OtherKeys(value) if name == OTHER_KEYS and isinstance(value, dict) else value
     raise ArguendoError(f"the column {name} should hold JSON. If it is your own, rename it")
 
 
@@ -157,13 +162,14 @@ def _cells(record: Text | Claim, left_out: LeftOut) -> dict[str, Any]:
     row = record.model_dump()
     other = {}
     for name, value in (record.model_extra or {}).items():
-        clashes = is_reserved(name) or name.lower() in _TEXT_JSON | _CLAIM_JSON
-        if (
-            clashes
-            or value in ("", None)
-            or not (name and name == name.strip() and name.isprintable())
-        ):
+        if not (_makes_a_header(name) and isinstance(value, str | int | float) and value != ""):
             other[name] = row.pop(name)
         elif not isinstance(value, str):
             left_out[f"the type of {name!r}, which is now text"] += 1
     return row | ({OTHER_KEYS: other} if other else {})
+
+
+@lru_cache
+def _makes_a_header(name: str) -> bool:
+    is_tidy = name.isprintable() and name == name.strip() != ""
+    return is_tidy and not is_reserved(name) and name.lower() not in _JSON

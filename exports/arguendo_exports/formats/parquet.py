@@ -79,7 +79,7 @@ def _rows(source: Source) -> Rows:
             rows = (row for batch in file.iter_batches(_BATCH) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 # Through JSON, so that dates and decimals in a user's columns become text.
-                yield f"row {number}", _unpack(row) if ours else json.loads(_json(row))
+                yield f"row {number}", _untyped(_unpack(row)) if ours else json.loads(_json(row))
     except (pa.ArrowException, json.JSONDecodeError) as error:
         raise source.error(f"cannot read it as Parquet: {error}") from None
 
@@ -90,8 +90,6 @@ def _unpack(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     record = {key: _unpack(item) for key, item in value.items() if item is not None}
-    if "stance_score" in value and "more_specific" in record:
-        record["more_specific"] = _SPECIFICITY.get(value["more_specific"], "equal")
     other = json.loads(record.pop(OTHER_KEYS, "{}"))
     return record | other
 
@@ -106,7 +104,7 @@ def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
             for key, value in (document.model_extra or {}).items():
                 if value is not None:
                     own[key].add(_type_of(value))
-            yield document.model_dump()
+            yield _typed(document)
 
     with spooled(records(), path.parent) as spool:
         for key, types in sorted(own.items()):
@@ -116,6 +114,28 @@ def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
         with pq.ParquetWriter(path, pa.schema(struct), compression="zstd") as writer:
             while batch := [_pack(record, struct) for record in islice(spool, _BATCH)]:
                 writer.write_table(pa.Table.from_pylist(batch, writer.schema))
+
+
+def _typed(document: Document) -> dict[str, Any]:
+    record = document.model_dump()
+    if isinstance(document, Text):
+        for verdict in record["verdicts"]:
+            if verdict["conclusion"] is None:
+                del verdict["conclusion"]  # The column's null says as much.
+    for labels in _with_specificity(record):
+        labels["more_specific"] = str(labels["more_specific"]).lower()
+    return record
+
+
+def _untyped(record: dict[str, Any]) -> dict[str, Any]:
+    for labels in _with_specificity(record):
+        labels["more_specific"] = _SPECIFICITY.get(labels["more_specific"], "equal")
+    return record
+
+
+def _with_specificity(record: dict[str, Any]) -> list[dict[str, Any]]:
+    comparisons = [*record["claims"], *record["pairs"]] if "claims" in record else []
+    return [labels for labels in comparisons if "more_specific" in labels]
 
 
 def _type_of(value: Any) -> Any:
@@ -130,18 +150,14 @@ def _pack(record: dict[str, Any], struct: Any) -> dict[str, Any]:
     for key, value in record.items():
         at = struct.get_field_index(key) if key != OTHER_KEYS else -1
         type = struct.field(at).type if at >= 0 else None
-        if type is None or (value is None and key != "conclusion"):
+        if type is None or value is None:
             other[key] = value
         elif pa.types.is_struct(type):
             row[key] = _pack(value, type)
         elif pa.types.is_list(type) and pa.types.is_struct(type.value_type):
             row[key] = [_pack(item, type.value_type) for item in value]
         else:
-            row[key] = (
-                str(value).lower()
-                if key == "more_specific" and "stance_score" in struct.names
-                else value
-            )
+            row[key] = value
     return row | {OTHER_KEYS: _json(other) if other else None}
 
 
