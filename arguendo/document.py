@@ -190,10 +190,10 @@ def parse_document(record: Mapping[str, Any]) -> Document:
         raise ArguendoError(describe(error)) from None
 
 
-def path_to(claim_id: str, claims: Mapping[str, Claim]) -> list[Claim]:
-    """The claims from the thesis down to this one."""
+def path_to(claim_id: str, claims: Mapping[str, Claim], top: str | None = None) -> list[Claim]:
+    """The claims from the thesis, or from the ancestor `top`, down to this one."""
     path = [claims[claim_id]]
-    while (parent := path[-1].parent) is not None:
+    while (parent := path[-1].parent) is not None and path[-1].id != top:
         path.append(claims[parent])
     return path[::-1]
 

@@ -16,7 +16,7 @@ class ModelSettings(BaseSettings):
     encoder: str = DEFAULT_ENCODER
     starters: Path = STARTERS  # Holds one adapter folder for each task.
     device: str = "auto"
-    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
     generator: str = "auto"  # A model's name or folder, or its name on `generator_url`.
     generator_url: str | None = None  # An OpenAI-compatible server, up to and including /v1.

@@ -6,7 +6,7 @@ import typer
 from pydantic import ValidationError
 
 from arguendo.errors import ArguendoError, describe
-from arguendo_backend.cli import files
+from arguendo_backend.cli import files, learning, models, projects, servers
 
 app = typer.Typer(
     help="Argument mining for Label Studio.",
@@ -14,7 +14,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(servers.up)
+app.command()(servers.serve)
+app.command()(projects.connect)
+app.command()(projects.disconnect)
+app.command("import")(projects.import_files)
+app.command()(projects.export)
+app.command()(learning.status)
+app.command()(learning.rollback)
+app.command()(learning.freeze)
+app.command()(learning.backup)
 app.command()(files.convert)
+app.command()(models.annotate)
+app.command()(models.revise)
+app.command()(models.train)
+app.command()(models.evaluate)
 
 
 def main() -> None:

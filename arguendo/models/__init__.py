@@ -1,0 +1,1 @@
+"""Running models: the shared encoder with its adapters, and the text generators."""

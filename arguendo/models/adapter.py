@@ -1,0 +1,67 @@
+"""An adapter folder: peft's two files, and `arguendo.json`, which says how to read the head."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import torch
+from peft import LoraConfig
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from arguendo.errors import ArguendoError
+from arguendo.names import TaskName
+
+MANIFEST = "arguendo.json"
+WEIGHTS = "adapter_model.safetensors"
+PEFT_PREFIX = "base_model.model."
+
+
+class Manifest(BaseModel):
+    format: Literal[1] = 1
+    task: TaskName
+    base_model: str
+    base_fingerprint: str  # Names change when a model is copied, and stay when it is revised.
+    labels: list[str] = []
+    outputs: list[str] = []  # One name for each row of the head.
+    temperature: float = 1.0
+    training: dict[str, Any] = {}
+
+
+@dataclass
+class AdapterFiles:
+    manifest: Manifest
+    config: LoraConfig
+    weights: dict[str, Tensor]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+            config = LoraConfig.from_json_file(folder / "adapter_config.json")
+            weights = load_file(folder / WEIGHTS)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise ArguendoError(f"{folder} is not a usable adapter: {error}") from error
+        return cls(
+            manifest,
+            LoraConfig.from_peft_type(**config),
+            {name.removeprefix(PEFT_PREFIX): weight for name, weight in weights.items()},
+        )
+
+    def write(self, folder: Path) -> None:
+        """Write the folder whole, or not at all."""
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+            draft = Path(scratch) / folder.name
+            self.config.base_model_name_or_path = self.manifest.base_model
+            self.config.save_pretrained(str(draft))
+            halved = {
+                PEFT_PREFIX + name: weight.detach().to("cpu", torch.float16).contiguous()
+                for name, weight in self.weights.items()
+            }
+            save_file(halved, draft / WEIGHTS, metadata={"format": "pt"})
+            (draft / MANIFEST).write_text(self.manifest.model_dump_json(indent=2) + "\n", "utf-8")
+            draft.rename(folder)

@@ -1,0 +1,71 @@
+"""Read single arguments, premises and a conclusion, out of a text's spans and links."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from arguendo.document import Relation, Text, Verdict
+from arguendo.names import ATTACKS, CONCLUSION, PREMISE, SUPPORTS
+
+
+@dataclass(frozen=True)
+class Argument:
+    premises: tuple[str, ...]
+    conclusion: str
+
+    @property
+    def grounds(self) -> str:
+        return " ".join(self.premises)
+
+
+def as_sentence(words: str) -> str:
+    words = " ".join(words.split()).rstrip(",;:")
+    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "!", "?")) else ".")
+
+
+class Structure:
+    """A text's arguments. Without a conclusion span, the whole text is one bare claim."""
+
+    def __init__(self, document: Text) -> None:
+        self._document = document
+        self._spans = {span.id: span for span in document.spans}
+        self._incoming: dict[str, list[Relation]] = defaultdict(list)
+        for link in document.relations:
+            self._incoming[link.target].append(link)
+        self.conclusions = [
+            span.id
+            for span in document.spans
+            if span.label == CONCLUSION
+            or (span.label != PREMISE and any(r.label == SUPPORTS for r in self._incoming[span.id]))
+        ]
+
+    def argument(self, conclusion: str | None) -> Argument:
+        if conclusion is None and len(self.conclusions) != 1:
+            return Argument((), as_sentence(self._document.text))
+        conclusion = conclusion or self.conclusions[0]
+        premises = sorted(
+            (self._spans[id_] for id_ in self._for(conclusion)), key=lambda s: s.start
+        )
+        return Argument(
+            tuple(as_sentence(self._document.words(span)) for span in premises),
+            as_sentence(self._document.words(self._spans[conclusion])),
+        )
+
+    def _for(self, conclusion: str) -> list[str]:
+        """The spans on the conclusion's side. An answer to an attack is on its side too."""
+        if not self._document.relations and self.conclusions == [conclusion]:
+            return [id_ for id_ in self._spans if id_ != conclusion]
+        in_favour = {conclusion: True}
+        waiting = [conclusion]
+        while waiting:
+            for link in self._incoming[waiting.pop()]:
+                if link.source not in in_favour:
+                    in_favour[link.source] = in_favour[link.target] != (link.label == ATTACKS)
+                    waiting.append(link.source)
+        return [id_ for id_, favours in in_favour.items() if favours and id_ != conclusion]
+
+
+def judged_arguments(document: Text) -> Iterator[tuple[Verdict, Argument]]:
+    structure = Structure(document)
+    for verdict in document.verdicts:
+        yield verdict, structure.argument(verdict.conclusion)

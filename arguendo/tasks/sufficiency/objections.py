@@ -1,0 +1,140 @@
+"""An objection for each insufficient verdict: several are drawn, checked and ranked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import sentencex
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from arguendo.document import Text, Verdict
+from arguendo.models.generator import GeneratorError, Request
+from arguendo.tasks import metrics
+from arguendo.tasks.base import Run, Task
+from arguendo.tasks.stance import LABELS as STANCES
+from arguendo.tasks.sufficiency import prompts
+from arguendo.tasks.sufficiency.argument import Argument, judged_arguments
+from arguendo.tasks.sufficiency.casa import Trace
+
+ROUNDS = 2
+DRAWS_A_ROUND = 4
+FEWEST_NEW_WORDS = 3
+MOST_SENTENCES = 2
+LEAST_OPPOSITION = 0.5
+STEM_LETTERS = 5
+# These talk about the argument, where an objection should talk about the world.
+META_WORDS = re.compile(
+    r"\b(premise|conclusion|argument|fallacy|reasoning|statement|possibility)", re.IGNORECASE
+)
+
+
+class Objections(Task[Text]):
+    name = "objections"
+    kind = Text
+
+    def clear(self, document: Text) -> None:
+        for verdict in document.verdicts:
+            verdict.objection = verdict.objection_provenance = verdict.objection_outdated = None
+
+    def annotate(self, documents: Sequence[Text], run: Run) -> None:
+        try:
+            for round_ in range(ROUNDS):
+                self._draw([pair for d in documents for pair in _lacking(d)], round_, run)
+        except GeneratorError as error:
+            for document in documents:
+                if _lacking(document):
+                    document.warn(f"No objection was written. {error}")
+
+    def _draw(self, cases: Sequence[tuple[Verdict, Argument]], round_: int, run: Run) -> None:
+        samples = range(round_ * DRAWS_A_ROUND, (round_ + 1) * DRAWS_A_ROUND)
+        requests = [Request(prompts.argument(a), n) for _, a in cases for n in samples]
+        drawn = iter(run.models.complete(prompts.OBJECTION, requests, run.adapters.get(self.name)))
+        candidates = [
+            (verdict, argument, text)
+            for verdict, argument in cases
+            for text in [*(next(drawn) for _ in samples), *_from_trace(verdict, argument)]
+            if is_well_formed(text, argument)
+        ]
+        merits = merit([(argument, text) for _, argument, text in candidates], run)
+        for value, (verdict, _, text) in sorted(
+            zip(merits, candidates, strict=True), key=lambda ranked: ranked[0]
+        ):
+            if value > 0:
+                verdict.objection = text
+
+    def has_gold(self, document: Text) -> bool:
+        return any(map(is_human_objection, document.verdicts))
+
+    def tally(self, gold: Text, predicted: Text) -> Counter[str]:
+        tally: Counter[str] = Counter()
+        for wanted, given in zip(gold.verdicts, predicted.verdicts, strict=True):
+            if is_human_objection(wanted):
+                theirs, ours = (_stems(verdict.objection or "") for verdict in (wanted, given))
+                tally += metrics.count_matches("words", len(theirs), len(ours), len(theirs & ours))
+                tally.update(asked=1, answered=given.objection is not None)
+        return tally
+
+    def summarise(self, tally: Counter[str]) -> dict[str, float]:
+        return {
+            "word F1": metrics.f1(tally, "words"),
+            "answered": tally["answered"] / max(tally["asked"], 1),
+        }
+
+
+def is_human_objection(verdict: Verdict) -> bool:
+    """Written or edited by a person, for the premises as they now stand."""
+    origin = verdict.objection_provenance.origin if verdict.objection_provenance else "manual"
+    current = verdict.sufficient is False and not verdict.objection_outdated
+    return bool(verdict.objection) and current and origin in ("manual", "edited")
+
+
+def is_well_formed(text: str, argument: Argument) -> bool:
+    """Whole sentences that say something new, which a bare negation or a restatement does not."""
+    given = f"{argument.grounds} {argument.conclusion}"
+    return (
+        text.rstrip("\"'”’)").endswith((".", "!"))
+        and len(sentencex.segment("en", text)) <= MOST_SENTENCES
+        and len(_stems(text) - _stems(given)) >= FEWEST_NEW_WORDS
+        and bool(META_WORDS.search(given) or not META_WORDS.search(text))
+    )
+
+
+def merit(candidates: Sequence[tuple[Argument, str]], run: Run) -> list[float]:
+    """How well each text opposes its conclusion and grants its premises; 0 if it fails either.
+
+    NLI misses objections that undercut without denying, so opposition is the stance adapter's call.
+    """
+    encoder = run.models.encoder
+    inputs = [encoder.tokenizer.pair(text, a.conclusion)[0] for a, text in candidates]
+    adapter = run.adapter("stance")
+    stances = encoder.run(inputs, adapter, "sequence")
+    toward_premises = encoder.nli([(text, a.grounds) for a, text in candidates])
+    merits = []
+    for (argument, _), logits, nli in zip(candidates, stances, toward_premises, strict=True):
+        opposes = float((logits / adapter.manifest.temperature).softmax(-1)[STANCES.index("con")])
+        denies = nli["contradiction"] if argument.premises else 0.0
+        merits.append(opposes * (1 - denies) if opposes > LEAST_OPPOSITION > denies else 0.0)
+    return merits
+
+
+def _lacking(document: Text) -> list[tuple[Verdict, Argument]]:
+    return [
+        (verdict, argument)
+        for verdict, argument in judged_arguments(document)
+        if verdict.sufficient is False and verdict.objection is None
+    ]
+
+
+def _from_trace(verdict: Verdict, argument: Argument) -> Iterator[str]:
+    """CASA's situations that contradict the conclusion, less what restates the premises."""
+    premise_stems = _stems(argument.grounds)
+    for test in Trace.model_validate(verdict.trace).tests if verdict.trace else ():
+        for situation in test.situations:
+            if situation.vote == "contradiction":
+                sentences = sentencex.segment("en", situation.revised)
+                yield " ".join(s.strip() for s in sentences if _stems(s) - premise_stems)
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[^\W\d]{3,}|\d+", text.lower().replace("n't", ""))
+    return {word[:STEM_LETTERS].rstrip("s") for word in words if word not in ENGLISH_STOP_WORDS}

@@ -1,0 +1,123 @@
+"""The verdict: do the premises, if true, give enough reason to accept the conclusion?"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+
+from arguendo.document import Text, Verdict
+from arguendo.models.generator import GeneratorError
+from arguendo.models.tokens import Tokenizer
+from arguendo.tasks import metrics
+from arguendo.tasks.base import SHORTENED, EncoderTask, Example, Run, rounded
+from arguendo.tasks.sufficiency import casa
+from arguendo.tasks.sufficiency.argument import Structure, judged_arguments
+
+LABELS = ("insufficient", "sufficient")
+NLI_RELATIVES = {"insufficient": "contradiction", "sufficient": "entailment"}
+CALIBRATION_BINS = 10
+
+
+class Sufficiency(EncoderTask[Text]):
+    name = "sufficiency"
+    kind = Text
+    level = "sequence"
+
+    def clear(self, document: Text) -> None:
+        document.verdicts = []
+
+    def annotate(self, documents: Sequence[Text], run: Run) -> None:
+        for document in documents:
+            conclusions: list[str | None] = [*Structure(document).conclusions]
+            if run.template == "argument" and len(conclusions) != 1:
+                conclusions = [None]
+            document.verdicts = [Verdict(conclusion=conclusion) for conclusion in conclusions]
+        self._judge_by_adapter(documents, run)
+        if run.models.settings.verdict == "casa":
+            self._judge_by_casa(documents, run)
+
+    def _judge_by_adapter(self, documents: Sequence[Text], run: Run) -> None:
+        adapter, encoder = run.adapter(self.name), run.models.encoder
+        verdicts, inputs = [], []
+        for document in documents:
+            for verdict, argument in judged_arguments(document):
+                ids, shortened = encoder.tokenizer.pair(argument.grounds, argument.conclusion)
+                verdicts.append(verdict)
+                inputs.append(ids)
+                if shortened:
+                    document.warn(SHORTENED.format(task=self.name))
+        for verdict, logits in zip(verdicts, encoder.run(inputs, adapter, self.level), strict=True):
+            verdict.probability = rounded((logits / adapter.manifest.temperature).softmax(-1)[1])
+            verdict.sufficient = verdict.probability > 0.5
+
+    def _judge_by_casa(self, documents: Sequence[Text], run: Run) -> None:
+        """Where CASA has nothing to vote on, the adapter's verdict stands."""
+        judged = [(d, *pair) for d in documents for pair in judged_arguments(d)]
+        try:
+            traces = casa.assess([argument for _, _, argument in judged], run.models)
+        except GeneratorError as error:
+            for document, _, _ in judged:
+                document.warn(f"The verdicts are not CASA's. {error}")
+            return
+        for (document, verdict, _), trace in zip(judged, traces, strict=True):
+            verdict.trace = trace.model_dump()
+            if trace.probability is None:
+                document.warn("CASA had no situation to vote on, so a verdict is the adapter's.")
+            else:
+                verdict.probability = rounded(trace.probability)
+                verdict.sufficient = trace.probability > 0.5
+
+    def has_gold(self, document: Text) -> bool:
+        return any(verdict.sufficient is not None for verdict in document.verdicts)
+
+    def labels(self, documents: Sequence[Text]) -> list[str]:
+        return list(LABELS)
+
+    def relative(self, output: str) -> str | None:
+        return NLI_RELATIVES[output]
+
+    def examples(
+        self, document: Text, labels: Sequence[str], tokenizer: Tokenizer
+    ) -> list[Example]:
+        return [
+            Example(
+                [tokenizer.pair(argument.grounds, argument.conclusion)[0]],
+                [int(verdict.sufficient)],
+                torch.stack,
+            )
+            for verdict, argument in judged_arguments(document)
+            if verdict.sufficient is not None
+        ]
+
+    def tally(self, gold: Text, predicted: Text) -> Counter[str]:
+        given = {verdict.conclusion: verdict for verdict in predicted.verdicts}
+        if len(given) == 1:
+            given[None] = predicted.verdicts[0]
+        tally: Counter[str] = Counter()
+        for wanted in gold.verdicts:
+            if wanted.sufficient is None:
+                continue
+            verdict = given.get(wanted.conclusion) or given.get(None) or Verdict()
+            right = verdict.sufficient == wanted.sufficient
+            tally.update(asked=1, right=right)
+            for label, answer in zip(LABELS, (False, True), strict=True):
+                is_gold, is_given = wanted.sufficient is answer, verdict.sufficient is answer
+                tally.update(
+                    metrics.count_matches(f"class {label}", is_gold, is_given, is_gold * right)
+                )
+            if verdict.probability is not None:
+                # Tallies are whole numbers, so confidence is counted in thousandths.
+                confidence = round(1000 * max(verdict.probability, 1 - verdict.probability))
+                level = min(confidence * CALIBRATION_BINS // 1000, CALIBRATION_BINS - 1)
+                tally.update({f"confidence {level}": confidence, f"right {level}": right})
+        return tally
+
+    def summarise(self, tally: Counter[str]) -> dict[str, float]:
+        asked, levels = max(tally["asked"], 1), range(CALIBRATION_BINS)
+        gaps = (abs(tally[f"confidence {n}"] / 1000 - tally[f"right {n}"]) for n in levels)
+        return {
+            "macro-F1": metrics.mean(list(metrics.f1_by_suffix(tally, "class ").values())),
+            "accuracy": tally["right"] / asked,
+            "mean confidence": sum(tally[f"confidence {n}"] for n in levels) / 1000 / asked,
+            "calibration error": sum(gaps) / asked,
+        }

@@ -1,0 +1,192 @@
+"""The commands that run models on files: `annotate`, `revise`, `train` and `evaluate`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arguendo import ArguendoError, Document, Text
+from arguendo.names import TASK_NAMES, TaskName, TemplateName
+from arguendo_backend.cli.files import Files, Output, Overwrite, To, read_options, with_options
+from arguendo_exports import ReadOptions, read, write
+
+BATCH_CHARACTERS = 40_000
+
+Template = Annotated[
+    TemplateName,
+    typer.Option(help="With `argument`, a text has one conclusion and one verdict."),
+]
+Tasks = Annotated[
+    str | None, typer.Option(metavar="A,B", help=f"Some of: {', '.join(TASK_NAMES)}.")
+]
+Model = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Adapters from `train`. Other tasks use their starters."),
+]
+
+
+@with_options(reading=read_options)
+def annotate(
+    files: Files,
+    reading: ReadOptions,
+    template: Template = "essay",
+    tasks: Tasks = None,
+    model: Model = None,
+    to: To = None,
+    output: Output = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Predict labels, ignoring those in the input. JSON Lines on standard output by default."""
+    names, adapters = _task_names(tasks), _adapters(model)
+    # Labels in the input are ignored, so a task needs those before it to be predicted too.
+    if "objections" in names:
+        names.append("sufficiency")
+    if "sufficiency" in names and template != "argument":
+        names.append("relations")
+    if {"relations", "sufficiency"} & set(names):
+        names.append("spans")
+    total = sum(1 for _ in read(files, reading))  # A bad file fails now, not an hour in.
+
+    def predictions() -> Iterator[Document]:
+        from arguendo.pipeline import Pipeline
+        from arguendo_training.progress import progress_bar
+
+        pipeline, done = Pipeline(), 0
+        with progress_bar("Annotating") as on_progress:
+            for batch in _batches(document.unlabelled() for document in read(files, reading)):
+                for document in pipeline.annotate(batch, names, template, adapters):
+                    _show_warnings(document)
+                    yield document
+                done += len(batch)
+                on_progress(done / total)
+
+    write(predictions(), to, output, overwrite)
+
+
+@with_options(reading=read_options)
+def revise(
+    files: Files,
+    reading: ReadOptions,
+    model: Model = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+) -> None:
+    """Rewrite each insufficient argument to meet its objection, and judge it again."""
+    adapters = _adapters(model)
+    texts = [
+        document.unlabelled() for document in read(files, reading) if isinstance(document, Text)
+    ]
+    if not texts:
+        raise ArguendoError("These files hold no texts, and a tree cannot be revised.")
+    from arguendo import revision
+    from arguendo.pipeline import Pipeline
+
+    pipeline = Pipeline()
+    for text in texts:
+        (result,) = revision.revise(pipeline, [text], adapters)
+        _show_warnings(result.before)
+        typer.echo(result.model_dump_json() if as_json else result.describe())
+
+
+@with_options(reading=read_options)
+def train(
+    reading: ReadOptions,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Gets a folder a task.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(help="Learn from this project's corrections instead.")
+    ] = None,
+    tasks: Tasks = None,
+    model: Model = None,
+    epochs: Annotated[int | None, typer.Option(help="By default, from the amount of data.")] = None,
+    learning_rate: float | None = None,
+    seed: int = 0,
+) -> None:
+    """Fine-tune adapters on labelled files, or on a project."""
+    if project:
+        if files or output or tasks or model or epochs or learning_rate or seed:
+            raise ArguendoError("--project takes no files and no other options.")
+        from arguendo_backend.cli.projects import train_project
+
+        return train_project(project)
+    if not files or not output:
+        raise ArguendoError("Give labelled files and -o DIR, or --project.")
+    names, adapters = _task_names(tasks) if tasks else None, _adapters(model)
+    documents = list(read(files, reading))
+    from arguendo_training.from_files import train_model
+    from arguendo_training.loop import TrainingSettings
+
+    given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
+    settings = TrainingSettings.model_validate({k: v for k, v in given.items() if v is not None})
+    for name, report in train_model(documents, output, names, settings, adapters):
+        typer.echo(f"{output / name}: {report.describe()}")
+    return None
+
+
+@with_options(reading=read_options)
+def evaluate(
+    files: Files,
+    reading: ReadOptions,
+    template: Template = "essay",
+    tasks: Tasks = None,
+    model: Model = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Score predictions against labelled files. Objections are scored only if named."""
+    names = [name for name in _task_names(tasks) if tasks or name != "objections"]
+    adapters, documents = _adapters(model), list(read(files, reading))
+    from arguendo.pipeline import Pipeline
+    from arguendo_training import evaluation
+    from arguendo_training.gold import with_depth_as_specificity
+
+    documents = [with_depth_as_specificity(document) for document in documents]
+    scores = evaluation.evaluate(Pipeline(), documents, names, template, adapters)
+    if not scores:
+        raise ArguendoError(f"These files hold no labels of {', '.join(names)}.")
+    if as_json:
+        typer.echo(json.dumps({name: found.model_dump() for name, found in scores.items()}))
+        return
+    for name, found in scores.items():
+        typer.echo(f"{name}, {found.count:,} documents")
+        for measure in found.details:
+            typer.echo(f"  {measure:<36}{found.describe(measure)}")
+
+
+def _task_names(listed: str | None) -> list[TaskName]:
+    if not listed:
+        return list(TASK_NAMES)
+    wanted = {name.strip().lower() for name in listed.split(",")}
+    if unknown := wanted - set(TASK_NAMES):
+        raise ArguendoError(
+            f"There is no task '{min(unknown)}'. Choose from {', '.join(TASK_NAMES)}."
+        )
+    return [name for name in TASK_NAMES if name in wanted]
+
+
+def _adapters(model: Path | None) -> dict[TaskName, Path]:
+    if model is None:
+        return {}
+    if adapters := {name: model / name for name in TASK_NAMES if (model / name).is_dir()}:
+        return adapters
+    raise ArguendoError(f"{model} holds no adapters. Give the folder that `train -o` was given.")
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.model_dump_json())
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _show_warnings(document: Document) -> None:
+    for warning in document.warnings or ():
+        typer.echo(f"{document.id}: {warning}", err=True)

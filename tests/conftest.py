@@ -1,0 +1,14 @@
+import pytest
+
+
+@pytest.fixture(scope="session")
+def tiny_settings(tmp_path_factory):
+    from tests import tiny
+
+    return tiny.build(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def tiny_env(tiny_settings):
+    chosen = tiny_settings.model_dump(exclude_unset=True)
+    return {f"ARGUENDO_{name.upper()}": str(value) for name, value in chosen.items()}

@@ -1,0 +1,175 @@
+"""What the loop needs of a model: examples, an adapter to change, and logits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig
+from torch import Tensor
+
+from arguendo import ArguendoError, Document, Text
+from arguendo.models.adapter import AdapterFiles, Manifest
+from arguendo.models.local_generator import LocalGenerator
+from arguendo.models.lora import HEAD_PREFIX, AdaptedModel, Adapter
+from arguendo.models.shelf import ModelShelf
+from arguendo.names import TaskName
+from arguendo.tasks import TASKS
+from arguendo.tasks.base import EncoderTask, Example
+from arguendo.tasks.sufficiency import prompts
+from arguendo.tasks.sufficiency.argument import judged_arguments
+from arguendo.tasks.sufficiency.objections import is_human_objection
+
+FEWEST_EXAMPLES = 4
+CACHED_TOKENS = 500_000  # 1.5 GB for the default encoder in float32.
+NEW_ROW_SCALE = 0.01
+
+
+class Learner(ABC):
+    model: AdaptedModel
+    adapter: Adapter
+    starter: Path | None = None
+
+    @abstractmethod
+    def examples(
+        self, documents: Sequence[Document], dev_documents: Sequence[Document]
+    ) -> tuple[list[Example], list[Example]]:
+        """Training and dev examples. Refuses data that nothing can be learned from."""
+
+    @abstractmethod
+    def start(self, folder: Path | None, rank: int) -> None:
+        """Attach the adapter to train: a copy of the one in `folder`, or a new one."""
+
+    @abstractmethod
+    def logits(self, batch: Sequence[Example]) -> list[Tensor]:
+        """For each example, one row for each of its targets."""
+
+    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
+        lora = self.model.trainable(self.adapter)
+        # LoRA's second factor starts at zero, and learns sooner at a higher rate.
+        groups = [(lora[0::2], 0.5), (lora[1::2], 2.0)]
+        if self.adapter.head:
+            groups.append((list(self.adapter.head.parameters()), 2.0))
+        return [{"params": weights, "lr": learning_rate * share} for weights, share in groups]
+
+    def snapshot(self) -> AdapterFiles:
+        return self.model.snapshot(self.adapter)
+
+    def _manifest(self, task: TaskName, **head: list[str]) -> Manifest:
+        model = self.model
+        return Manifest.model_validate(
+            {"task": task, "base_model": model.name, "base_fingerprint": model.fingerprint, **head}
+        )
+
+
+class EncoderLearner(Learner):
+    def __init__(self, task: EncoderTask[Any], models: ModelShelf) -> None:
+        self.task = task
+        self.model = self.encoder = models.encoder
+        self.encoder.keep_states(CACHED_TOKENS)
+        self.starter = models.settings.starters / task.name
+        self.labels: list[str] = []
+
+    def examples(
+        self, documents: Sequence[Document], dev_documents: Sequence[Document]
+    ) -> tuple[list[Example], list[Example]]:
+        self.labels = self.task.labels([*documents, *dev_documents])
+        examples, dev_examples = (
+            [e for d in part for e in self.task.examples(d, self.labels, self.encoder.tokenizer)]
+            for part in (documents, dev_documents)
+        )
+        check_enough(self.task.name, examples)
+        # An example that is read in both orders teaches both answers.
+        one_way = all(len(example.inputs) == 1 for example in examples)
+        if one_way and len({target for example in examples for target in example.targets}) < 2:
+            raise ArguendoError(
+                f"Every training example of {self.task.name} has the same label. "
+                "Add examples of another."
+            )
+        return examples, dev_examples
+
+    def start(self, folder: Path | None, rank: int) -> None:
+        outputs = self.task.outputs(self.labels)
+        manifest = self._manifest(self.task.name, labels=self.labels, outputs=outputs)
+        if folder:
+            earlier = self.encoder.read(folder, self.task.name)
+            config, weights = earlier.config, earlier.weights
+            rows = {name: row for row, name in enumerate(earlier.manifest.outputs)}
+        else:
+            config = self.encoder.lora_config(rank, self.task.level)
+            weights = self.encoder.model.classifier.state_dict(prefix=HEAD_PREFIX)
+            rows = self.encoder.nli_rows
+        for part in (HEAD_PREFIX + "weight", HEAD_PREFIX + "bias"):
+            known = weights[part].float().cpu()
+            weights[part] = NEW_ROW_SCALE * torch.randn(len(outputs), *known.shape[1:])
+            for row, name in enumerate(outputs):
+                if (source := name if name in rows else self.task.relative(name)) in rows:
+                    weights[part][row] = known[rows[source]]
+        self.adapter = self.encoder.attach(AdapterFiles(manifest, config, weights))
+
+    def logits(self, batch: Sequence[Example]) -> list[Tensor]:
+        inputs = [ids for example in batch for ids in example.inputs]
+        outputs = iter(self.encoder.run(inputs, self.adapter, self.task.level))
+        return [example.read(list(islice(outputs, len(example.inputs)))) for example in batch]
+
+
+class ObjectionLearner(Learner):
+    """Teaches the local generator the objections that people wrote or edited."""
+
+    def __init__(self, models: ModelShelf) -> None:
+        if models.settings.generator_url:
+            raise ArguendoError("Only a local generator can be trained, not one on a server.")
+        self.model = self.generator = LocalGenerator(models.settings)
+
+    def examples(
+        self, documents: Sequence[Document], dev_documents: Sequence[Document]
+    ) -> tuple[list[Example], list[Example]]:
+        examples, dev_examples = (
+            [
+                self._example(prompts.argument(argument), verdict.objection or "")
+                for document in part
+                if isinstance(document, Text)
+                for verdict, argument in judged_arguments(document)
+                if is_human_objection(verdict)
+            ]
+            for part in (documents, dev_documents)
+        )
+        check_enough("objections", examples)
+        return examples, dev_examples
+
+    def _example(self, question: str, objection: str) -> Example:
+        answer = self.generator.answer_ids(objection)
+        ids = self.generator.question_ids(prompts.OBJECTION, question) + answer[:-1]
+        return Example([ids], list(answer), lambda outputs: outputs[0][-len(answer) :])
+
+    def start(self, folder: Path | None, rank: int) -> None:
+        config = LoraConfig(
+            task_type="CAUSAL_LM", r=rank, lora_alpha=rank, target_modules=["q_proj", "v_proj"]
+        )
+        fresh = AdapterFiles(self._manifest("objections"), config, {})
+        self.adapter = self.model.attach(self.model.read(folder, "objections") if folder else fresh)
+
+    def logits(self, batch: Sequence[Example]) -> list[Tensor]:
+        outputs, _ = self.generator.read_rows(
+            self.generator.read_prefix(prompts.OBJECTION),
+            [example.inputs[0] for example in batch],
+            keep=max(len(example.targets) for example in batch),
+        )
+        return [example.read([row]) for example, row in zip(batch, outputs.cpu(), strict=True)]
+
+
+def check_enough(task: TaskName, examples: Sequence[Example]) -> None:
+    if len(examples) < FEWEST_EXAMPLES:
+        raise ArguendoError(
+            f"Training {task} needs at least {FEWEST_EXAMPLES} labelled examples, "
+            f"and there are {len(examples)}."
+        )
+
+
+def learner_for(name: TaskName, models: ModelShelf) -> Learner:
+    task = TASKS[name]
+    return (
+        EncoderLearner(task, models) if isinstance(task, EncoderTask) else ObjectionLearner(models)
+    )

@@ -1,0 +1,143 @@
+"""The one LoRA training loop."""
+
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel, Field
+
+from arguendo import ArguendoError, Document, ModelSettings
+from arguendo.models.adapter import AdapterFiles
+from arguendo.names import TaskName
+from arguendo.pipeline import Pipeline
+from arguendo.tasks.base import Example
+from arguendo_training.calibration import calibrate, summed_loss
+from arguendo_training.gold import gold_for
+from arguendo_training.learners import Learner, learner_for
+
+FEWEST_STEPS = 60  # Small data sets get smaller batches, and then more epochs, to reach this.
+MOST_EPOCHS = 12
+WARM_UP_SHARE = 0.08
+PATIENCE = 2  # Epochs without a better dev loss.
+
+
+class TrainingSettings(BaseModel):
+    epochs: int | None = Field(default=None, ge=1)  # By default, from the amount of data.
+    learning_rate: float = Field(default=6e-4, gt=0)
+    batch_tokens: int = Field(default=800, ge=1)
+    rank: int = Field(default=16, ge=1)  # Of a new adapter; a continued one keeps its own.
+    from_scratch: bool = False
+    seed: int = 0
+
+
+class Report(BaseModel):
+    documents: int
+    examples: int
+    dev_examples: int
+    epochs: int
+    kept_epoch: int
+    dev_loss: float | None
+    seconds: float
+
+    def describe(self) -> str:
+        kept = f"epoch {self.kept_epoch} of {self.epochs} had the best dev loss, {self.dev_loss}"
+        outcome = kept if self.dev_examples else "too few to hold any out, so it is not calibrated"
+        return f"{self.examples:,} examples in {self.seconds:.0f} s; {outcome}."
+
+
+def train(
+    task: TaskName,
+    documents: Sequence[Document],
+    dev_documents: Sequence[Document],
+    output: Path,
+    settings: TrainingSettings | None = None,
+    models: ModelSettings | None = None,
+    start: Path | None = None,
+    on_progress: Callable[[float], None] = lambda fraction: None,
+) -> Report:
+    """Continue from `start`, or from the task's starter, and write the adapter to `output`.
+
+    The dev documents choose the epoch to keep, and the temperature that calibrates it.
+    """
+    if output.exists():
+        raise ArguendoError(f"{output} exists, and an adapter is never overwritten.")
+    began = time.monotonic()
+    settings = settings or TrainingSettings()
+    pipeline = Pipeline(models)
+    torch.manual_seed(settings.seed)
+    documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
+    learner = learner_for(task, pipeline.models)
+    examples, dev_examples = learner.examples(documents, dev_documents)
+    learner.start(None if settings.from_scratch else start or learner.starter, settings.rank)
+
+    epochs = _plan(examples, settings)
+    optimizer = torch.optim.AdamW(learner.parameter_groups(settings.learning_rate))
+    steps = sum(map(len, epochs))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
+    )
+    best: tuple[float, int, AdapterFiles] | None = None
+    for epoch, batches in enumerate(epochs, start=1):
+        for batch in batches:
+            _step(learner, batch, optimizer)
+            schedule.step()
+            on_progress(schedule.last_epoch / steps)
+        files = learner.snapshot()
+        dev_loss = -float(epoch)  # With no dev examples, the last epoch is kept.
+        if dev_examples:
+            files.manifest.temperature, dev_loss = calibrate(learner, dev_examples)
+        if best is None or dev_loss < best[0]:
+            best = (dev_loss, epoch, files)
+        elif epoch - best[1] >= PATIENCE:
+            break
+
+    assert best is not None
+    dev_loss, kept_epoch, files = best
+    report = Report(
+        documents=len(documents),
+        examples=len(examples),
+        dev_examples=len(dev_examples),
+        epochs=epoch,
+        kept_epoch=kept_epoch,
+        dev_loss=round(dev_loss, 4) if dev_examples else None,
+        seconds=round(time.monotonic() - began, 1),
+    )
+    files.manifest.training = settings.model_dump() | report.model_dump(exclude={"seconds"})
+    files.write(output)
+    on_progress(1.0)
+    return report
+
+
+def _step(learner: Learner, batch: Sequence[Example], optimizer: torch.optim.Optimizer) -> None:
+    loss, count = summed_loss(learner.logits(batch), batch)
+    (loss / max(count, 1)).backward()
+    parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
+    if not (loss + torch.nn.utils.clip_grad_norm_(parameters, 1.0).cpu()).isfinite():
+        raise ArguendoError(
+            "The loss turned NaN, so no adapter was written. "
+            "Try a lower learning rate, or ARGUENDO_PRECISION=float32."
+        )
+    optimizer.step()
+    optimizer.zero_grad()
+
+
+def _plan(examples: Sequence[Example], settings: TrainingSettings) -> list[list[list[Example]]]:
+    """Every epoch's batches. Examples of like length go together, so that little is padding."""
+    randomness = random.Random(settings.seed)
+    tokens = sum(example.size for example in examples)
+    batch_tokens = min(settings.batch_tokens, max(settings.batch_tokens // 3, tokens // 20))
+
+    def shuffled_batches() -> list[list[Example]]:
+        batches: list[list[Example]] = []
+        for example in sorted(examples, key=lambda e: e.size * randomness.uniform(0.93, 1.07)):
+            if not batches or (len(batches[-1]) + 0.5) * example.size > batch_tokens:
+                batches.append([])
+            batches[-1].append(example)
+        randomness.shuffle(batches)
+        return batches
+
+    needed = math.ceil(FEWEST_STEPS / len(shuffled_batches()))
+    return [shuffled_batches() for _ in range(settings.epochs or min(max(needed, 4), MOST_EPOCHS))]

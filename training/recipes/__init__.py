@@ -1,0 +1,1 @@
+"""Rebuild the starter adapters: `python -m recipes --help`."""
