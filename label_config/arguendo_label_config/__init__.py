@@ -7,8 +7,9 @@ from arguendo_label_config.provenance import (
     read_prediction,
     shown_prediction,
 )
+from arguendo_label_config.questions import read_question
 from arguendo_label_config.schema import Schema
-from arguendo_label_config.task_data import read_for_models, read_question, read_task, task_key
+from arguendo_label_config.tasks import read_for_models, read_task, task_key
 from arguendo_label_config.template import TEMPLATE_NAMES, Template, load_template
 from arguendo_label_config.writing import to_result
 

@@ -9,9 +9,10 @@ from arguendo.errors import ArguendoError
 from arguendo.names import TaskName
 from arguendo_label_config import vocabulary as words
 from arguendo_label_config.labels import Label, labels_of
+from arguendo_label_config.questions import answers_of, tree_data
 from arguendo_label_config.reading import read_result
 from arguendo_label_config.schema import Schema
-from arguendo_label_config.task_data import answers_of, text_data, tree_data
+from arguendo_label_config.task_data import Hidden, pack
 from arguendo_label_config.writing import (
     Item,
     check_kind,
@@ -33,7 +34,7 @@ def to_tasks(document: Document, schema: Schema) -> list[Item]:
         _check_span_labels(document, schema)
         human, model = _by_maker(document, schema)
         labelled = mark_checked(text_result(human, schema), schema)
-        return [_task(text_data(document, schema), labelled, text_result(model, schema))]
+        return [_task(_text_data(document, schema), labelled, text_result(model, schema))]
     by_human, by_model = (answers_of(part) for part in _by_maker(document, schema))
     return [
         _task(
@@ -51,9 +52,13 @@ def left_out(document: Document, schema: Schema) -> Counter[TaskName]:
     labels = list(labels_of(document, schema))
     if isinstance(document, Tree):
         return Counter(label.task for label in labels if label.task not in schema.tasks)
-    task = {"data": text_data(document, schema)}
+    task = {"data": _text_data(document, schema)}
     kept = labels_of(read_result(task, text_result(document, schema), schema), schema)
     return Counter(label.task for label in labels) - Counter(label.task for label in kept)
+
+
+def _text_data(text: Text, schema: Schema) -> Item:
+    return pack(text, schema, {"text": text.text}, Hidden())
 
 
 def _task(data: Item, labelled: list[Item], predicted: list[Item]) -> Item:
@@ -65,12 +70,14 @@ def _task(data: Item, labelled: list[Item], predicted: list[Item]) -> Item:
 
 
 def _by_maker(document: AnyDocument, schema: Schema) -> tuple[AnyDocument, AnyDocument]:
-    """People's labels and a model's. Model output is known by a score on every label."""
-    labels = list(labels_of(document, schema))
-    all_scored = bool(labels) and all(label.scored for label in labels)
+    """People's labels and a model's. Where no provenance says, a score gives the model away."""
+    # A text's labels depend on each other, so one that lacks a score makes them all a person's.
+    scores_tell = isinstance(document, Tree) or all(x.scored for x in labels_of(document, schema))
 
     def by_model(label: Label) -> bool:
-        return label.origin == "predicted" or (label.origin is None and all_scored)
+        return label.origin == "predicted" or (
+            label.origin is None and label.scored and scores_tell
+        )
 
     human = _only(document, schema, lambda label: not by_model(label) and label.origin != "derived")
     return human, _only(document, schema, by_model)

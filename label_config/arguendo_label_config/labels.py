@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from arguendo.document import Document, Origin, Provenance, Record, Text, Verdict
 from arguendo.names import TaskName
-from arguendo_label_config.schema import Control, Schema
+from arguendo_label_config.controls import Control
+from arguendo_label_config.schema import Schema
 
 
 class _Fields(NamedTuple):

@@ -9,7 +9,8 @@ from arguendo.names import PREMISE, SUPPORTS, TaskName
 from arguendo_label_config.labels import Label, labels_of, place_of
 from arguendo_label_config.reading import checked_spans, read_result
 from arguendo_label_config.schema import Schema
-from arguendo_label_config.task_data import Json, read_task
+from arguendo_label_config.task_data import Json
+from arguendo_label_config.tasks import read_task
 
 Places = dict[tuple[TaskName, Hashable], set[Hashable]]
 

@@ -19,8 +19,11 @@ from arguendo.document import (
 from arguendo.errors import ArguendoError, describe
 from arguendo.names import CONCLUSION, SUPPORTS
 from arguendo_label_config import vocabulary as words
-from arguendo_label_config.schema import Control, Schema
-from arguendo_label_config.task_data import HIDDEN, Json, Question, read_question, read_task
+from arguendo_label_config.controls import Control
+from arguendo_label_config.questions import Question, read_question
+from arguendo_label_config.schema import Schema
+from arguendo_label_config.task_data import HIDDEN, Json
+from arguendo_label_config.tasks import read_task
 
 _ORIGINS: dict[str | None, Origin] = {"prediction": "accepted", "prediction-changed": "edited"}
 
@@ -148,8 +151,9 @@ def _relations(
             continue
         ends = (spans[item.from_id], spans[item.to_id])
         directions = {"right": [ends], "left": [ends[::-1]], "bi": [ends, ends[::-1]]}
-        # A relation has no origin. Between two suggested spans, it was most likely suggested too.
-        drawn = any(end.provenance and end.provenance.origin == "manual" for end in ends)
+        # The editor gives a relation no origin. Between suggested spans, it was likely suggested.
+        if all(end.provenance and end.provenance.origin != "manual" for end in ends):
+            item.origin = item.origin or "prediction"
         for source, target in directions[item.direction]:
             for label in [meanings.get(saved, saved) for saved in item.labels or ()] or [SUPPORTS]:
                 if (source.id, target.id, label) not in seen:
@@ -159,7 +163,7 @@ def _relations(
                         target=target.id,
                         label=label,
                         score=item.confidence(),
-                        provenance=Provenance(origin="manual" if drawn else "accepted"),
+                        provenance=item.provenance(),
                     )
 
 

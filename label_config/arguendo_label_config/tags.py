@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from arguendo.errors import ArguendoError
-from arguendo_label_config.vocabulary import YES_AND_NO, Vocabulary, fold, meaning_of
+from arguendo_label_config.vocabulary import CLOSED, YES_AND_NO, Vocabulary, fold, meaning_of
 
 DATA_KEY = re.compile(r"\$([\w.]*\w)")
 
@@ -56,12 +56,14 @@ def read_tags(xml: str, label_map: Mapping[str, str]) -> list[Tag]:
         spelling
         for tag in tags
         for option in tag.options
-        for spelling in _map_keys(tag.name, option.names)
+        for spelling in _map_keys(tag.kind, tag.name, option.names)
     }
     if unknown := [theirs for theirs in label_map if theirs.casefold() not in known]:
         raise ArguendoError(
             f"The label map names {', '.join(unknown)}, which the labelling config does not have."
         )
+    for tag in tags:
+        _check_meanings(tag)
     return tags
 
 
@@ -91,7 +93,7 @@ def _read_tag(element: Element, label_map: Mapping[str, str]) -> Tag:
     name = attributes.get("name", "")
 
     def option(saved: str, *names: str) -> Option:
-        mapped = (label_map[key] for key in _map_keys(name, names) if key in label_map)
+        mapped = (label_map[key] for key in _map_keys(kind, name, names) if key in label_map)
         return Option(saved, names, next(mapped, None) or _yes_or_no(name, names[0]))
 
     options = []
@@ -110,12 +112,24 @@ def _read_tag(element: Element, label_map: Mapping[str, str]) -> Tag:
     return Tag(kind, attributes, tuple(options))
 
 
+def _check_meanings(tag: Tag) -> None:
+    """Spans and links may be mapped to any name. For the rest, an unknown one is a typing error."""
+    for option in tag.options if tag.kind in CLOSED else ():
+        if option.mapped and not meaning_of(option.mapped, CLOSED[tag.kind]):
+            raise ArguendoError(
+                f"The label map says that {option.names[0]} means {option.mapped}. "
+                f"It can mean: {', '.join(CLOSED[tag.kind])}."
+            )
+
+
 def _attributes(element: Element) -> dict[str, str]:
     return {key.lower(): value for key, value in element.attrib.items()}
 
 
-def _map_keys(tag_name: str, names: Iterable[str]) -> list[str]:
+def _map_keys(kind: str, tag_name: str, names: tuple[str, ...]) -> list[str]:
     """How a label map may name an option: `Yes`, or `verdict.Yes` where two controls have one."""
+    if kind == "text":  # Only as `$key`, since a text and a label are often called the same.
+        names = names[:1]
     return [f"{prefix}{name}".casefold() for prefix in (f"{tag_name}.", "") for name in names]
 
 

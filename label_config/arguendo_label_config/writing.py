@@ -9,8 +9,10 @@ from arguendo.document import Comparison, Document, Provenance, Span, Text, Tree
 from arguendo.errors import ArguendoError
 from arguendo.names import CONCLUSION, SUPPORTS
 from arguendo_label_config import vocabulary as words
-from arguendo_label_config.schema import Control, Schema
-from arguendo_label_config.task_data import HIDDEN, Json, Question, digest, read_question, read_task
+from arguendo_label_config.controls import Control
+from arguendo_label_config.questions import Question, read_question
+from arguendo_label_config.schema import Schema
+from arguendo_label_config.task_data import HIDDEN, Json, TaskData, digest
 
 Item = dict[str, Any]
 
@@ -24,8 +26,7 @@ def to_result(document: Document, schema: Schema, task: Json) -> list[Item]:
     if isinstance(document, Tree):
         question = read_question(task, schema)
         return comparison_result(question.answer_in(document), question, schema)
-    shown = read_task(task, schema)
-    if isinstance(shown, Text) and shown.text != document.text:
+    if TaskData(task.get("data"), schema).text("text") != document.text:
         raise ArguendoError(f"The labels of {document.id} are for another text than the task's.")
     return text_result(document, schema)
 
@@ -137,7 +138,8 @@ def _relations(text: Text, schema: Schema, regions: dict[str, Item]) -> Iterator
         if len(regions.keys() & ends) == 2 and (label or relation.label == SUPPORTS):
             source, target = (regions[end]["id"] for end in ends)
             new = {"type": "relation", "from_id": source, "to_id": target, "direction": "right"}
-            link = links.setdefault(ends, {**new, "labels": [], **_score(relation.score)})
+            new |= _score(relation.score) | _origin(relation.provenance)
+            link = links.setdefault(ends, {**new, "labels": []})
             if label and label not in link["labels"]:
                 link["labels"].append(label)
     yield from links.values()
@@ -175,8 +177,11 @@ def _choice(
 
 def _item(control: Control, value: Item, score: float | None, source: Provenance | None) -> Item:
     item = {"from_name": control.name, "to_name": control.to_name, "type": control.kind}
-    origin = {"origin": _ORIGINS[source.origin]} if source and source.origin in _ORIGINS else {}
-    return {**item, "value": value, **_score(score), **origin}
+    return {**item, "value": value, **_score(score), **_origin(source)}
+
+
+def _origin(source: Provenance | None) -> Item:
+    return {"origin": _ORIGINS[source.origin]} if source and source.origin in _ORIGINS else {}
 
 
 def _score(score: float | None) -> Item:

@@ -2,7 +2,7 @@
   <Style>common.css</Style>
   <Labels name="unit" toName="text">
     <Label value="Premise" background="#3b82f6" hotkey="p"/>
-    <Label value="Conclusion" background="#f59e0b" hotkey="c"/>
+    <Label value="Conclusion" background="#f59e0b" hotkey="c" maxUsages="1"/>
   </Labels>
   <View className="card prose">
     <Text name="text" value="$text" granularity="word"/>
