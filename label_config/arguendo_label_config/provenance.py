@@ -39,6 +39,11 @@ def read_annotation(task: Json, annotation: Json, schema: Schema) -> Document:
     for label in labels_of(document, schema):
         if shown:
             label.credit(_origin(label, suggested), _version(prediction))
+        elif label.origin == "edited" and label.task in ("sufficiency", "objections"):
+            document.warn(
+                "The prediction that was shown is missing, so a verdict or an objection counts as "
+                "edited if anything in its region was."
+            )
         label.drop_score()  # The editor keeps the model's scores.
     if isinstance(document, Text):
         checked = checked_spans(result, schema)

@@ -160,7 +160,7 @@ def _verdict(verdict: Verdict, schema: Schema) -> Iterator[tuple[Control, Item]]
 
 def _on_region(item: Item, region: Item) -> Item:
     value = {key: region["value"][key] for key in ("start", "end", "text")}
-    shared = {key: region[key] for key in ("id", "meta") if key in region}
+    shared: Item = {key: region[key] for key in ("id", "meta") if key in region}
     return {**item, **shared, "value": value | item["value"]}
 
 

@@ -176,6 +176,8 @@ def test_predictions_listed_as_ids_fall_back_on_origins(editor):
     assert verdict_origins(text) == [("predicted", "predicted")] * 2
     assert text.verdicts[0].objection_outdated
     assert editor.edits() is None
+    editor.change("objection", "c2", text=["Bob hates rail."])
+    assert "prediction that was shown is missing" in editor.submit().warnings[0]
 
 
 @pytest.mark.parametrize("parent", [12, None])
