@@ -1,0 +1,92 @@
+"""The commands that watch and steer the learning loop: status, rollback, freeze and backup."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from arguendo_backend.cli.projects import Name, describe_decision, open_project
+from arguendo_backend.service import is_running
+from arguendo_backend.settings import Settings
+from arguendo_backend.status import Status
+from arguendo_backend.store import Project, Store, backups, versions
+
+
+def status(
+    name: Annotated[str | None, typer.Argument(metavar="[PROJECT]", help="By default all.")] = None,
+) -> None:
+    """Show projects, versions and work."""
+    settings = Settings.load()
+    store = Store(settings.home)
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(f"The backend is {'' if is_running(store) else 'not '}running on {store.home}.")
+    for problem in store.problems():
+        console.print(f"Problem with {problem['source']}: {problem['message']}", style="red")
+    for project in [Project.find(store, name)] if name else Project.where(store):
+        _show(console, Status(project, settings))
+
+
+def _show(console: Console, status: Status) -> None:
+    project = status.project
+    console.print(f"\nProject {project}: {status.state}", style="bold")
+    for problem in project.store.problems(project.key):
+        console.print(f"Problem with {problem['source']}: {problem['message']}", style="red")
+    console.print(
+        f"Progress: {status.progress}\nQueue: {status.queue}\nTraining: {status.training}"
+    )
+
+    names = project.schema.tasks
+    table = Table(
+        "Version", "Edits a task", *(f"{task} kept" for task in names), box=None, pad_edge=False
+    )
+    for version in status.versions:
+        title = f"{version['number']} {version['note']}" + f" ({version['role']})" * bool(
+            version["role"]
+        )
+        reception = version["reception"]
+        table.add_row(title, reception.edits_per_task, *map(reception.share_kept, names))
+    console.print(table)
+    for task, points in status.curves.items():
+        console.print(f"Curve of {task}: " + ", ".join(f"{y:.0%} at {x}" for x, y in points))
+    for decision in status.decisions:
+        if decision["run"] == status.decisions[-1]["run"]:
+            console.print(f"Last gate on {describe_decision(decision)}")
+    for row in status.agreement:
+        if row.value is not None:
+            shown = "with" if row.suggested else "without"
+            console.print(
+                f"Agreement on {row.label}, {shown} suggestions: {row.measure} {row.value:.2f}"
+            )
+    for notice in status.notices:
+        console.print(notice, style="yellow")
+
+
+def rollback(
+    name: Name,
+    version: Annotated[int | None, typer.Argument(help="By default the one before.")] = None,
+) -> None:
+    """Return to the models of an earlier version."""
+    project, _ = open_project(name)
+    number = versions.roll_back(project, version)
+    typer.echo(
+        f"Annotators get the models of version {number} as soon as its first tasks are ready."
+    )
+    if not project.frozen:
+        typer.echo(f"`arguendo freeze {project.id}` keeps later training from replacing them.")
+
+
+def freeze(
+    name: Name, undo: Annotated[bool, typer.Option("--undo", help="Learn again.")] = False
+) -> None:
+    """Keep the present models: stop training and promotions."""
+    project, _ = open_project(name)
+    project.update(frozen=not undo)
+    typer.echo(f"Project {project} {'learns again' if undo else 'is frozen'}.")
+
+
+def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
+    """Copy the state folder, even while it is in use. The copy works as ARGUENDO_HOME."""
+    backups.back_up(Store(Settings.load().home), folder)
+    typer.echo(f"Copied to {folder}. To restore, set ARGUENDO_HOME to it.")

@@ -1,0 +1,92 @@
+"""The projects that `arguendo up` prepares."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from arguendo.document import Document, Text
+from arguendo.errors import ArguendoError
+from arguendo.names import TemplateName
+from arguendo_backend import demo
+from arguendo_backend.service import Service
+from arguendo_backend.store import Project, Store
+from arguendo_backend.studio import projects
+from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.importing import import_documents
+from arguendo_backend.studio.publishing import has_head_start
+from arguendo_backend.studio.sync import GoneError, fetch_project, sync
+from arguendo_backend.studio.wiring import Wiring
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    template: TemplateName
+    documents: Sequence[Document]
+
+
+def plan_files(
+    first: Path, documents: Sequence[Document], template: TemplateName | None
+) -> Iterator[Plan]:
+    """One project for the texts and one for the trees, named after the first file."""
+    texts = [document for document in documents if isinstance(document, Text)]
+    trees = [document for document in documents if not isinstance(document, Text)]
+    for_trees = template in ("tree", "pair")
+    if template and not (trees if for_trees else texts):
+        kind = "trees" if for_trees else "texts"
+        raise ArguendoError(f"The {template} template is for {kind}, and the files hold none.")
+    chosen: dict[TemplateName, Sequence[Document]] = {
+        template if template and not for_trees else "essay": texts,
+        template if template and for_trees else "tree": trees,
+    }
+    for name, group in chosen.items():
+        suffix = f" ({name})"
+        title = first.resolve().stem[: projects.LONGEST_TITLE - len(suffix)] + suffix
+        if group:
+            yield Plan(title, name, group)
+
+
+def plan_demos(store: Store) -> Iterator[Plan]:
+    """Only until there is a project of the user's own. A demo that was deleted stays so."""
+    known = {project.title: project for project in Project.where(store)}
+    if known.keys() <= {*demo.TITLES.values()}:
+        for template, title in demo.TITLES.items():
+            if not (title in known and known[title].gone):
+                yield Plan(title, template, demo.documents(template))
+
+
+def reconnect(service: Service, studio: Studio) -> None:
+    """The backend's port or password may have changed since the last start."""
+    for project in Project.live(service.store):
+        with suppress(GoneError):
+            remote = fetch_project(studio, project)
+            if project.wiring:
+                Wiring(studio, service.settings, service.store, remote).connect()
+
+
+def carry_out(service: Service, studio: Studio, plan: Plan) -> str:
+    texts = (document for document in plan.documents if isinstance(document, Text))
+    labels = [span.label for text in texts for span in text.spans]
+    remote = projects.find(studio, plan.title)
+    remote = remote or projects.create(studio, plan.title, plan.template, labels)
+    project, _ = Wiring(studio, service.settings, service.store, remote).connect()
+    if plan.title in demo.TITLES.values():  # A blind task would look like a fault.
+        project.update(blind_share=0)
+    imported = import_documents(studio, project, plan.documents)
+    sync(studio, project)
+    return f"{plan.title}: {imported}"
+
+
+def wait_for_suggestions(service: Service, show: Callable[[str], None]) -> None:
+    """Until the first tasks of every project are complete, or something has gone wrong."""
+    waiting = {project.key for project in Project.live(service.store) if project.wiring}
+    while waiting and not service.store.problems():
+        time.sleep(0.5)
+        for project in Project.where(service.store):
+            if project.key in waiting and has_head_start(project, service.settings):
+                show(f"{project.title} is ready.")
+                waiting.remove(project.key)
+            elif service.store.problems(project.key):
+                waiting.discard(project.key)

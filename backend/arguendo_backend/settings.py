@@ -1,0 +1,79 @@
+"""Where the backend keeps its state, whom it talks to, and how it paces its work."""
+
+import ipaddress
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+PREFIX = "ARGUENDO_"
+USER = "arguendo"  # For basic authentication.
+
+
+class Settings(BaseSettings):
+    """Each field is also an `ARGUENDO_*` variable."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    home: Path = user_data_path("arguendo")
+    host: str = "127.0.0.1"
+    port: int = Field(default=9090, ge=1, le=65535)
+    password: SecretStr | None = None
+    backend_url: str | None = None  # Where Label Studio finds us, if not at host and port.
+
+    label_studio_url: str | None = None
+    label_studio_token: SecretStr | None = None
+    label_studio_port: int = Field(default=8080, ge=1, le=65535)  # For `up`.
+    label_studio_executable: Path | None = None  # For `up`, which otherwise installs one.
+
+    window: int = Field(default=20, ge=1)  # Tasks kept ready in each project.
+    candidates: int = Field(default=8, ge=1)  # Tasks scored for each one that is chosen.
+    patience: float = Field(default=10, ge=0, le=60)  # Seconds to wait for an objection.
+    retrain_after: int = Field(default=25, ge=1)
+    min_dev: int = Field(default=10, ge=1)
+    grace_hours: float = Field(default=48, ge=0)  # Label Studio reserves an open task for 24.
+
+    @field_validator("backend_url", "label_studio_url")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("must start with http:// or https://")
+        return url and url.rstrip("/")
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """Read flags, then variables, and fall back on the Label Studio that `up` started."""
+        given = {name: value for name, value in flags.items() if value is not None}
+        settings = cls(**given)
+        if settings.label_studio_url or settings.label_studio_token:
+            return settings  # An address and a token never come from different places.
+        saved = dotenv_values(settings.login_file)
+        for name in cls.model_fields.keys() - settings.model_fields_set:
+            if value := saved.get(PREFIX + name.upper()):
+                given[name] = value
+        return cls(**given)
+
+    @property
+    def login_file(self) -> Path:
+        return self.home / "login.env"
+
+    @property
+    def address(self) -> str:
+        """The backend's address as Label Studio should call it."""
+        host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
+        return self.backend_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def is_local(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname)

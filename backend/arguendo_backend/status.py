@@ -1,0 +1,150 @@
+"""How a project stands, for the status page and `arguendo status`."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from arguendo.errors import ArguendoError
+from arguendo_backend import datasets
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, Row, runs, suggestions, tasks, versions
+from arguendo_exports.dataset.agreement import Agreement, measure_agreement
+from arguendo_label_config import count_edits, read_annotation, read_prediction, shown_prediction
+from arguendo_label_config.labels import labels_of
+
+NOTICES = 10
+
+
+@dataclass
+class Reception:
+    """What annotators did with the suggestions of one version."""
+
+    annotations: int = 0
+    edits: int = 0
+    seen: Counter[str] = field(default_factory=Counter)
+    kept: Counter[str] = field(default_factory=Counter)
+
+    def share_kept(self, task: str) -> str:
+        return f"{self.kept[task] / self.seen[task]:.0%}" if self.seen[task] else "–"
+
+    @property
+    def edits_per_task(self) -> str:
+        return f"{self.edits / self.annotations:.1f}" if self.annotations else "–"
+
+
+@dataclass
+class Status:
+    project: Project
+    settings: Settings
+
+    @property
+    def state(self) -> str:
+        if self.project.gone:
+            return "no longer in Label Studio"
+        return "connected" if self.project.wiring else "not connected: answers when asked"
+
+    @property
+    def progress(self) -> str:
+        labelled = tasks.count(self.project, runs.LABELLED)
+        return f"{labelled:,} of {tasks.count(self.project):,} tasks annotated"
+
+    @property
+    def queue(self) -> str:
+        project, store = self.project, self.project.store
+        unlabelled, incomplete = suggestions.backlog(project)
+        ready = suggestions.ready(project) if project.wiring else None
+        if ready is not None:
+            window = min(self.settings.window, tasks.count(project, tasks.OPEN))
+            unlabelled += max(window - ready - suggestions.preparing(project), 0)
+        parts = [f"{ready:,} ready"] if ready is not None else []
+        if waiting := unlabelled + incomplete:
+            slow = store.pace("objections") if project.schema.objection else 0
+            seconds = unlabelled * store.pace("labels") + waiting * slow
+            parts += [
+                f"{waiting:,} in preparation",
+                *[f"{_duration(seconds)} left"] * (seconds > 0),
+            ]
+        return ", ".join(parts) or "nothing waiting"
+
+    @property
+    def training(self) -> str:
+        for run in runs.unfinished(self.project.store, self.project):
+            return f"{run['activity']}: {run['progress']:.0%}"
+        return runs.obstacle(self.project, self.settings) or "About to start."
+
+    @cached_property
+    def versions(self) -> list[Row]:
+        """Newest first, each with its `role` and `reception`."""
+        roles = {self.project.latest: "preparing", self.project.serving: "serving"}
+        receptions = self._receptions()
+        return [
+            row | {"role": roles.get(row["name"], ""), "reception": receptions[row["name"]]}
+            for row in reversed(versions.history(self.project))
+        ]
+
+    @cached_property
+    def decisions(self) -> list[Row]:
+        return runs.decisions(self.project)
+
+    @property
+    def curves(self) -> dict[str, list[tuple[int, float]]]:
+        """For each task, the held-out score of what served after learning from so many tasks."""
+        curves: dict[str, list[tuple[int, float]]] = {}
+        for decision in self.decisions:
+            if decision["candidate_score"] is not None:
+                points = curves.setdefault(decision["task"], [(0, decision["serving_score"])])
+                winner = "candidate_score" if decision["promoted"] else "serving_score"
+                points.append((decision["learned_from"], decision[winner]))
+        return curves
+
+    @cached_property
+    def agreement(self) -> list[Agreement]:
+        shared = tasks.bodies(
+            self.project, f"{runs.LABELLED} and json_array_length(body, '$.annotations') > 1"
+        )
+        return measure_agreement(datasets.build(self.project, shared).answers)
+
+    @property
+    def notices(self) -> list[str]:
+        """Tasks that could not be read, and what the models left out of others."""
+        rows = self.project.rows(
+            f"""select id, json_array(problem) as messages from tasks
+            where project = :project and problem is not null
+            union all select task, json_extract(document, '$.warnings') as messages from suggestions
+            where version = :serving and messages is not null limit {NOTICES + 1}"""
+        )
+        lines = [f"Task {row['id']}: {' '.join(json.loads(row['messages']))}" for row in rows]
+        return lines[:NOTICES] + ["…and more."] * (len(lines) > NOTICES)
+
+    def _receptions(self) -> dict[str, Reception]:
+        receptions: dict[str, Reception] = defaultdict(Reception)
+        for task in tasks.bodies(self.project, runs.LABELLED):
+            for annotation in task["annotations"]:
+                shown = shown_prediction(task, annotation)
+                if shown and shown["result"] and not annotation["was_cancelled"]:
+                    with suppress(ArguendoError):  # The export reports a damaged annotation.
+                        self._tally(receptions[shown["model_version"]], task, annotation, shown)
+        return receptions
+
+    def _tally(
+        self, reception: Reception, task: Row, annotation: Row, shown: Mapping[str, Any]
+    ) -> None:
+        schema = self.project.schema
+        suggested = labels_of(read_prediction(task, shown, schema), schema)
+        answered = list(labels_of(read_annotation(task, annotation, schema), schema))
+        reception.annotations += 1
+        reception.edits += (count_edits(task, annotation, schema) or Counter()).total()
+        reception.seen.update(label.task for label in suggested)
+        # A verdict that nobody opened was neither kept nor refused.
+        reception.seen.subtract(label.task for label in answered if label.origin == "predicted")
+        reception.kept.update(label.task for label in answered if label.origin == "accepted")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    return f"about {seconds / 60:.0f} min" if seconds < 7200 else f"about {seconds / 3600:.0f} h"

@@ -1,0 +1,50 @@
+"""Objections are slow to write, so they outlive a version as long as their argument does."""
+
+import json
+
+from arguendo.document import Text, Verdict
+from arguendo.settings import ModelSettings
+from arguendo_backend.store import versions
+from arguendo_backend.store.suggestions import Suggestion
+from arguendo_backend.store.tasks import digest
+
+
+def reuse(suggestion: Suggestion, models: ModelSettings) -> list[Verdict]:
+    """Fill in the objections that were written before. Returns the other verdicts."""
+    assert isinstance(suggestion.document, Text)
+    unknown = []
+    for verdict in suggestion.document.verdicts:
+        kept = suggestion.project.value(
+            "select verdict from objections where project = :project and argument = :argument",
+            argument=_argument(suggestion, verdict, models),
+        )
+        if kept is None:
+            unknown.append(verdict)
+        else:
+            verdict.objection, verdict.trace = json.loads(kept)
+    return unknown
+
+
+def keep(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -> None:
+    suggestion.project.execute(
+        "insert or replace into objections values (:project, :argument, :verdict)",
+        argument=_argument(suggestion, verdict, models),
+        verdict=json.dumps([verdict.objection, verdict.trace]),
+    )
+
+
+def _argument(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -> str:
+    text = suggestion.document
+    assert isinstance(text, Text)
+    words = {span.id: text.words(span) for span in text.spans}
+    links = sorted(
+        (link.label, words[link.source])
+        for link in text.relations
+        if link.target == verdict.conclusion
+    )
+    conclusion = words.get(verdict.conclusion or "")
+    writer = (
+        models.generator,
+        versions.manifest(suggestion.project, suggestion.version).get("objections"),
+    )
+    return digest([text.text, conclusion, links, verdict.sufficient, writer])

@@ -1,0 +1,158 @@
+"""Our copy of a project's tasks, with their annotations and predictions."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import Any
+
+from arguendo.errors import ArguendoError
+from arguendo_backend.store.database import Row
+from arguendo_backend.store.projects import Project
+from arguendo_exports.splits import split_of, wording
+from arguendo_label_config import read_task, task_key
+
+# Some bulk actions of Label Studio change the counts and leave the time as it was.
+STAMPED = ("updated_at", "total_annotations", "cancelled_annotations", "total_predictions")
+KEPT = ("id", "project", "data", "annotations", "predictions")
+OPEN = "touched = 0 and problem is null"  # Tasks that the queue may take.
+LISTED = "project = :project and id in (select value from json_each(:ids))"
+
+
+class Wanted(IntEnum):
+    """How urgently a task needs suggestions, apart from any place in the queue."""
+
+    NO = 0
+    SOON = 1
+    NOW = 2  # An annotator is waiting.
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def stamp(task: Row) -> str:
+    return digest([task[field] for field in STAMPED])
+
+
+def save(project: Project, tasks: Iterable[Row]) -> None:
+    """Store whole tasks from Label Studio's API."""
+    with project.store.transaction():
+        for task in tasks:
+            known = _known(project, task["id"])
+            # Skips are annotations to Label Studio, but not labels.
+            answers = {a["id"]: a["result"] for a in task["annotations"] if not a["was_cancelled"]}
+            labels = digest(answers) if answers else None
+            state = {"stamp": stamp(task), "touched": bool(task["annotations"]), "labels": labels}
+            if labels != known.get("labels"):
+                state["labels_changed_at"] = time.time()
+            _write(project, {field: task[field] for field in KEPT}, known, state)
+            _index_predictions(project, task)
+
+
+def notice(project: Project, tasks: Iterable[Row]) -> None:
+    """Store the data of tasks that a request carries. Their annotations come only from the API."""
+    with project.store.transaction():
+        for task in tasks:
+            known = _known(project, task["id"])
+            blank = {"id": task["id"], "project": project.id, "annotations": [], "predictions": []}
+            body = known.get("body", blank) | {"data": task["data"]}
+            if body != known.get("body"):
+                _write(project, body, known, {})
+
+
+def reread(project: Project) -> None:
+    """Read every task again, under a new config."""
+    for row in project.rows("select id from tasks where project = :project"):
+        known = _known(project, row["id"])
+        _write(project, known["body"], known, {})
+
+
+def delete(project: Project, ids: Iterable[int]) -> None:
+    listed = list(ids)
+    with project.store.transaction():
+        for table, column in ("tasks", "id"), ("predictions", "task"), ("suggestions", "task"):
+            project.execute(
+                f"""delete from {table} where project = :project
+                and {column} in (select value from json_each(:ids))""",
+                ids=listed,
+            )
+
+
+def want(project: Project, ids: Iterable[int], how: Wanted) -> None:
+    sql = f"update tasks set wanted = max(wanted, {how:d}) where {LISTED} and problem is null"
+    project.execute(sql, ids=list(ids))
+
+
+def stop_waiting(project: Project, ids: Iterable[int]) -> None:
+    """Tasks that got no answer in time are still completed, without the hurry."""
+    sql = f"update tasks set wanted = min(wanted, {Wanted.SOON:d}) where {LISTED}"
+    project.execute(sql, ids=list(ids))
+
+
+def stamps(project: Project, ids: Iterable[int]) -> dict[int, str | None]:
+    rows = project.rows(f"select id, stamp from tasks where {LISTED}", ids=list(ids))
+    return {row["id"]: row["stamp"] for row in rows}
+
+
+def column(project: Project, name: str) -> set[Any]:
+    return {row[name] for row in project.rows(f"select {name} from tasks where project = :project")}
+
+
+def count(project: Project, condition: str = "true", **values: Any) -> int:
+    sql = f"select count(*) from tasks where project = :project and {condition}"
+    return int(project.value(sql, **values))
+
+
+def bodies(project: Project, condition: str = "true") -> Iterator[Row]:
+    sql = f"select body from tasks where project = ? and {condition} order by id"
+    return (json.loads(body) for (body,) in project.store.db.execute(sql, [project.key]))
+
+
+def _known(project: Project, id_: int) -> Row:
+    rows = project.rows(
+        "select body, labels from tasks where project = :project and id = :id", id=id_
+    )
+    return rows[0] | {"body": json.loads(rows[0]["body"])} if rows else {}
+
+
+def _read(project: Project, body: Row) -> Row:
+    document = read_task(body, project.schema)
+    words = digest(wording(document))
+    first = project.value(
+        """select split from tasks where project = :project and wording = :words and id < :id
+        order by id limit 1""",
+        words=words,
+        id=body["id"],
+    )
+    identity = task_key(body["data"], project.schema)
+    split = first or split_of(document)
+    return {"identity": identity, "wording": words, "split": split, "problem": None}
+
+
+def _write(project: Project, body: Row, known: Row, state: Row) -> None:
+    try:
+        read = _read(project, body)
+    except ArguendoError as error:
+        read = {"problem": str(error)}
+    key = {"project": project.key, "id": body["id"]}
+    project.store.put("tasks", key, {"body": body, **read, **state})
+    if known and known["body"]["data"] != body["data"]:
+        project.execute(
+            "delete from suggestions where version in (:serving, :latest) and task = :id",
+            id=body["id"],
+        )
+
+
+def _index_predictions(project: Project, task: Row) -> None:
+    parents = {annotation["parent_prediction"] for annotation in task["annotations"]}
+    project.execute("delete from predictions where project = :project and task = :t", t=task["id"])
+    for prediction in task["predictions"]:
+        project.execute(
+            "insert into predictions values (:project, :task, :id, :version, :in_use)",
+            task=task["id"],
+            id=prediction["id"],
+            version=prediction["model_version"],
+            in_use=prediction["id"] in parents or bool(task.get("draft_exists")),
+        )

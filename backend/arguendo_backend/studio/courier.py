@@ -1,0 +1,66 @@
+"""Carry tasks in and suggestions out, for every project."""
+
+import math
+import time
+from collections import defaultdict
+
+from arguendo_backend.failures import explain
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, Store
+from arguendo_backend.studio import publishing
+from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.sync import fetch_project, sync
+from arguendo_backend.studio.wiring import Wiring
+
+SYNC_SECONDS = 30
+SWEEP_SECONDS = 600
+
+
+class Courier:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store = store
+        self.settings = settings
+        self.studio = Studio(settings) if settings.label_studio_token else None
+        self._changed: set[str] = set()
+        self._failing: set[str] = set()
+        self._last: dict[tuple[str, str], float] = defaultdict(lambda: -math.inf)
+
+    def wake(self, key: str) -> None:
+        """Sync this project soon."""
+        self._changed.add(key)
+
+    def round(self) -> None:
+        for project in Project.where(self.store):
+            try:
+                self._visit(project)
+            except Exception as error:
+                self._failing.add(project.key)
+                project.report("Label Studio", explain(error))
+
+    def _visit(self, project: Project) -> None:
+        switched = publishing.advance(project, self.settings)
+        if not self.studio:
+            return
+        routine = self._due(project, "sync", SYNC_SECONDS) or switched
+        if routine or project.key in self._changed:
+            self._changed.discard(project.key)
+            sweep = self._due(project, "sweep", SWEEP_SECONDS)
+            project = sync(self.studio, project, sweep)
+            if project.wiring and (routine or project.key in self._failing):
+                self._align(self.studio, project)
+            if project.wiring and sweep:
+                publishing.prune(self.studio, project, self.settings)
+            self._failing.discard(project.key)
+            project.report("Label Studio", None)
+        # Without a recent sync we cannot tell what Label Studio already holds.
+        if project.wiring and project.key not in self._failing:
+            publishing.publish(self.studio, project)
+
+    def _align(self, studio: Studio, project: Project) -> None:
+        with self.store.lock("wiring"):  # `connect` or `disconnect` may be halfway.
+            Wiring(studio, self.settings, self.store, fetch_project(studio, project)).align()
+
+    def _due(self, project: Project, chore: str, seconds: float) -> bool:
+        if due := time.monotonic() - self._last[project.key, chore] >= seconds:
+            self._last[project.key, chore] = time.monotonic()
+        return due

@@ -1,0 +1,48 @@
+"""Add documents to a project as tasks: all of them or none, and none twice."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from arguendo.document import Document
+from arguendo_backend.store import Project, Row, tasks
+from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.sync import sync
+from arguendo_exports import with_split
+from arguendo_label_config import left_out, task_key, to_tasks
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    labelled: int = 0
+    known: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        parts = [f"Added {self.added:,} tasks"]
+        parts += [f"{self.labelled:,} of them with labels"] * bool(self.labelled)
+        parts += [f"skipped {self.known:,} that are already there"] * bool(self.known)
+        lost = [f" The config has no place for {n:,} {x} labels." for x, n in self.left_out.items()]
+        return f"{', '.join(parts)}.{''.join(lost)}"
+
+
+def import_documents(studio: Studio, project: Project, documents: Iterable[Document]) -> Imported:
+    with project.store.lock(f"import-{project.key}"):
+        project = sync(studio, project, sweep=True)
+        seen = tasks.column(project, "identity")
+        imported = Imported()
+        new: list[Row] = []
+        for document in documents:
+            imported.left_out.update(left_out(document, project.schema))
+            for task in to_tasks(with_split(document), project.schema):
+                identity = task_key(task["data"], project.schema)
+                if identity in seen:
+                    imported.known += 1
+                else:
+                    seen.add(identity)
+                    new.append(task)
+        if new:  # One request is one transaction of Label Studio's.
+            studio.call("POST", f"projects/{project.id}/import", new, timeout=None)
+        imported.added, imported.labelled = len(new), sum("annotations" in task for task in new)
+        return imported

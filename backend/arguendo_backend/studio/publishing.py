@@ -1,0 +1,58 @@
+"""Put suggestions into Label Studio ahead of the annotators, and take outdated ones away."""
+
+from contextlib import suppress
+
+from arguendo.errors import ArguendoError
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, suggestions, tasks, versions
+from arguendo_backend.studio.client import NotFoundError, RefusedError, Studio
+from arguendo_backend.studio.sync import refresh
+
+BATCH = 25  # Other projects get a turn in between.
+HEAD_START = 2  # Tasks that a version has ready before annotators get it.
+
+
+def publish(studio: Studio, project: Project) -> None:
+    for suggestion in suggestions.to_publish(project, BATCH):
+        task = suggestion.task["id"]
+        try:
+            body = suggestion.prediction() | {"task": task}
+        except ArguendoError as error:
+            project.report("publishing", f"Task {task} got no suggestions. {error}")
+        else:
+            try:
+                studio.call("POST", "predictions/", body)
+                project.report("publishing", None)
+            except RefusedError as error:
+                project.report("publishing", f"Task {task} got no suggestions. {error}")
+        suggestion.mark_sent()  # A refused one is tried again later, and blocks no other.
+
+
+def has_head_start(project: Project, settings: Settings) -> bool:
+    ready = suggestions.ready(project)
+    return ready >= min(HEAD_START, settings.window) or ready >= tasks.count(project, tasks.OPEN)
+
+
+def advance(project: Project, settings: Settings) -> bool:
+    """Switch annotators to the latest version once it is ready. Returns whether it did."""
+    if project.serving == project.latest:
+        return False
+    if project.wiring and settings.label_studio_token and not has_head_start(project, settings):
+        return False
+    with project.store.transaction():
+        if project.reread().latest == project.latest:
+            versions.serve(project, project.latest)
+    return True
+
+
+def prune(studio: Studio, project: Project, settings: Settings) -> None:
+    """Delete our outdated predictions that nobody has used, and nobody can still have open."""
+    outdated = """select p.task, p.id from versions v join predictions p on p.version = v.name
+        where v.project = :project and v.retired_at <= :now - :grace and not p.in_use limit 200"""
+    grace = settings.grace_hours * 3600
+    found = project.rows(outdated, grace=grace)
+    refresh(studio, project, [row["task"] for row in found])  # Drafts do not show in a sync.
+    for row in project.rows(outdated, grace=grace):
+        if row in found:
+            with suppress(NotFoundError):
+                studio.call("DELETE", f"predictions/{row['id']}/")

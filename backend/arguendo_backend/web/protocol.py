@@ -1,0 +1,83 @@
+"""The four calls of Label Studio. Their bodies hold its secrets, and are never logged or kept."""
+
+from typing import Annotated, Any
+
+from flask import Blueprint, request
+from pydantic import AwareDatetime, BaseModel, Field
+
+from arguendo_backend import answering
+from arguendo_backend.service import Service
+from arguendo_backend.store import Project, Row, registry, runs
+from arguendo_backend.studio.client import project_key
+
+# It names a folder, so nothing else may pass.
+Key = Annotated[str, Field(pattern=r"^[0-9]{1,18}(\.[0-9]{1,18})?$")]
+Config = Annotated[str, Field(max_length=1_000_000)]
+
+
+class Setup(BaseModel):
+    project: Key
+    config: Config = Field(alias="schema")
+
+
+class Predict(BaseModel):
+    project: Key
+    label_config: Config
+    tasks: list[Any]
+
+
+class EventProject(BaseModel):
+    id: int
+    created_at: AwareDatetime
+
+
+class Event(BaseModel):
+    action: str
+    project: EventProject | None = None
+    tasks: list[Any] = []
+
+
+def setup(service: Service, body: Any) -> Project:
+    call = Setup.model_validate(body)
+    return registry.register(service.store, call.project, call.config)
+
+
+def predict(service: Service, body: Any) -> list[Row | list[Row]]:
+    call = Predict.model_validate(body)
+    project = registry.register(service.store, call.project, call.label_config)
+    return answering.predict(project, call.tasks, service.settings)
+
+
+def webhook(service: Service, body: Any) -> None:
+    event = Event.model_validate(body)
+    key = project_key(event.project.model_dump(mode="json")) if event.project else ""
+    if not (project := Project.get(service.store, key)):
+        return
+    service.courier.wake(project.key)
+    if event.action == "START_TRAINING":
+        runs.request(project)
+    elif event.action == "TASKS_CREATED" and not project.synced_at:
+        answering.notice_import(project, event.tasks, service.settings)
+
+
+def routes(service: Service) -> Blueprint:
+    calls = Blueprint("protocol", __name__)
+
+    @calls.get("/health")
+    def on_health() -> Row:
+        return {"status": "UP"}
+
+    @calls.post("/setup")
+    def on_setup() -> Row:
+        return {"model_version": setup(service, request.get_json()).serving}
+
+    @calls.post("/predict")
+    def on_predict() -> Row:
+        return {"results": predict(service, request.get_json())}
+
+    @calls.post("/webhook")
+    def on_webhook() -> Row:
+        webhook(service, request.get_json())
+        return {"status": "ok"}
+
+    return calls

@@ -1,0 +1,6 @@
+"""The processes that run models. Only they import torch.
+
+`labels` makes the quick labels and fills the queues, `objections` runs the generator, and
+`training` learns. Each has a lower priority than the one before, so an annotator who waits for
+quick labels is never behind a generator or a training run.
+"""

@@ -1,0 +1,94 @@
+"""The worker that makes the quick labels, and chooses what annotators get next."""
+
+import time
+
+from arguendo.errors import ArguendoError
+from arguendo_backend.failures import explain
+from arguendo_backend.store import Project, runs, suggestions, versions
+from arguendo_backend.store.suggestions import Suggestion
+from arguendo_backend.store.tasks import Wanted
+from arguendo_backend.workers.predicting import Predictor
+from arguendo_label_config import read_for_models
+from arguendo_training.selection import Candidate, choose, uncertainty
+
+# An annotator may have to wait for the batch under way, so it holds about one essay.
+BATCH_TASKS = 16
+BATCH_CHARACTERS = 4000
+
+
+class Labeller(Predictor):
+    role = "labels"
+
+    def urgent(self, project: Project) -> bool:
+        return self._label(suggestions.to_label(project, Wanted.NOW, BATCH_TASKS))
+
+    def background(self, project: Project) -> bool:
+        if project.wiring and self._extend_queue(project):
+            return True
+        return self._label(suggestions.to_label(project, Wanted.SOON, BATCH_TASKS))
+
+    def _extend_queue(self, project: Project) -> bool:
+        """Score a few tasks for each one chosen, so the cost does not depend on the pool's size."""
+        if suggestions.ready(project) + suggestions.preparing(project) >= self.settings.window:
+            return False
+        scored = suggestions.count(project, "s.version = :latest and s.document is not null")
+        chosen = suggestions.count(project, "s.version = :latest and s.position is not null")
+        candidates = suggestions.candidates(project)
+        short = max(self.settings.candidates * (chosen + 1) - scored, not candidates)
+        if short > 0 and self._label(suggestions.sample(project, min(short, BATCH_TASKS))):
+            return True
+        if not candidates:
+            return False
+        choice = choose(
+            [Candidate(s.document, s.split, s.blind) for s in candidates if s.document],
+            [s.document for s in suggestions.recently_queued(project) if s.document],
+            project.positions,
+            project.blind_share,
+            need_dev=runs.exam_shortfall(project, self.settings) > 0,
+        )
+        candidates[choice.index].enqueue(choice.blind)
+        return True
+
+    def _label(self, waiting: list[Suggestion]) -> bool:
+        batch, size = [], 0
+        for suggestion in waiting:
+            size += len(str(suggestion.task["data"]))
+            if not batch or size <= BATCH_CHARACTERS:
+                batch.append(suggestion)
+        if not batch:
+            return False
+        try:
+            self._run(batch)
+        except Exception:
+            self._run_singly(batch)
+        return True
+
+    def _run_singly(self, batch: list[Suggestion]) -> None:
+        """One bad task never fails its batch."""
+        failure = None
+        for suggestion in batch:
+            try:
+                self._run([suggestion])
+            except Exception as error:
+                suggestion.document = None
+                suggestion.save()
+                failure = f"Task {suggestion.task['id']} got no suggestions. {explain(error)}"
+        if failure:
+            trained = versions.manifest(batch[0].project, batch[0].version)
+            advice = " If an adapter is damaged, `arguendo rollback` returns to older ones."
+            raise ArguendoError(failure + (advice if trained else ""))
+
+    def _run(self, batch: list[Suggestion]) -> None:
+        project = batch[0].project
+        tasks = self.tasks(project, slow=False)
+        self.pipeline.load(tasks)
+        started = time.monotonic()
+        documents = [read_for_models(suggestion.task, project.schema) for suggestion in batch]
+        for suggestion, labelled in zip(
+            batch, self.annotate(batch[0], documents, tasks), strict=True
+        ):
+            suggestion.document, suggestion.uncertainty = labelled, uncertainty(labelled)
+            suggestion.complete = self.reuse_objections(suggestion) == []
+            suggestion.prediction()  # Fails here, and not later, if the config cannot hold it.
+            suggestion.save()
+        self.store.record_pace(self.role, (time.monotonic() - started) / len(batch))

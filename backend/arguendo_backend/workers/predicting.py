@@ -1,0 +1,89 @@
+"""What the two predicting workers share."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from arguendo.document import Document, Text, Verdict
+from arguendo.names import TASK_NAMES, TaskName
+from arguendo.pipeline import Pipeline
+from arguendo.settings import ModelSettings
+from arguendo_backend.failures import explain
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, Store, objections, versions
+from arguendo_backend.store.suggestions import Suggestion
+
+REST_SECONDS = 30  # For a project whose work failed, so that it does not crowd out the others.
+
+
+class Predictor(ABC):
+    role: ClassVar[str]
+
+    def __init__(self, settings: Settings, models: ModelSettings | None = None) -> None:
+        self.settings = settings
+        self.store = Store(settings.home)
+        self.models = models or ModelSettings()
+        self.pipeline = Pipeline(self.models)
+        self._turns: dict[str, float] = {}  # When each project had, or may have, its next turn.
+
+    @abstractmethod
+    def urgent(self, project: Project) -> bool:
+        """Do a step of the work that an annotator is waiting for, if there is any."""
+
+    @abstractmethod
+    def background(self, project: Project) -> bool:
+        """Do a small step of the work ahead of the annotators, if there is any."""
+
+    def run(self) -> None:
+        while True:
+            seen, until = self.store.revision(), time.monotonic() + REST_SECONDS
+            if not self.step():
+                while self.store.revision() == seen and time.monotonic() < until:
+                    time.sleep(0.1)
+
+    def step(self) -> bool:
+        """Waiting annotators come first. Otherwise the projects take turns."""
+        projects = sorted(Project.live(self.store), key=lambda p: self._turns.get(p.key, 0))
+        rested = [p for p in projects if self._turns.get(p.key, 0) <= time.monotonic()]
+        for work, queue in (self.urgent, projects), (self.background, rested):
+            for project in queue:
+                try:
+                    if not work(project):
+                        continue
+                except Exception as error:
+                    project.report(self.role, explain(error))
+                    self._turns[project.key] = time.monotonic() + REST_SECONDS
+                    continue
+                project.report(self.role, None)
+                self.store.report(self.role, None)
+                self._turns[project.key] = time.monotonic()
+                return True
+        return False
+
+    def annotate(
+        self, like: Suggestion, documents: Sequence[Document], tasks: Sequence[TaskName]
+    ) -> list[Document]:
+        """Run the models of the version that a suggestion is for."""
+        adapters = versions.adapters(like.project, like.version)
+        template = like.project.schema.template
+        return self.pipeline.annotate(documents, tasks=tasks, template=template, adapters=adapters)
+
+    def tasks(self, project: Project, slow: bool) -> list[TaskName]:
+        """The quick or the slow tasks for a config. A text's tasks need those before them."""
+        shown = project.schema.tasks
+        needed = (
+            shown if project.schema.holds_trees else TASK_NAMES[: TASK_NAMES.index(shown[-1]) + 1]
+        )
+        generated = ["objections", *(["sufficiency"] if self.models.verdict == "casa" else [])]
+        return [task for task in needed if (task in generated) == slow]
+
+    def reuse_objections(self, suggestion: Suggestion) -> list[Verdict] | None:
+        """Fill in the objections that are known, and return the verdicts that still lack one.
+
+        None says that the slow tasks make the verdicts too, so there is nothing to reuse.
+        """
+        slow = self.tasks(suggestion.project, slow=True)
+        if not (slow and isinstance(suggestion.document, Text)):
+            return []
+        return objections.reuse(suggestion, self.models) if slow == ["objections"] else None

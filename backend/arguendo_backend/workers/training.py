@@ -1,0 +1,151 @@
+"""The worker that trains a project's adapters, and promotes those that pass the gate."""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from arguendo.document import Document
+from arguendo.errors import ArguendoError
+from arguendo.names import TaskName
+from arguendo.pipeline import Pipeline
+from arguendo.settings import ModelSettings
+from arguendo.tasks import TASKS
+from arguendo.tasks.base import EncoderTask
+from arguendo_backend import datasets
+from arguendo_backend.failures import explain
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, Row, Store, runs, tasks, versions
+from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.sync import sync
+from arguendo_exports.dataset.answers import saw_suggestions
+from arguendo_label_config.labels import labels_of
+from arguendo_training.evaluation import evaluate
+from arguendo_training.gate import Decision, Exam, choose_exam, decide
+from arguendo_training.loop import train
+
+TUNING_EVERY = 8
+log = logging.getLogger(__name__)
+Progress = Callable[[str, float], None]
+
+
+def work_off(settings: Settings, show: Progress = lambda activity, done: None) -> None:
+    """Do every unfinished run, one at a time on a machine. An interrupted one starts again."""
+    store = Store(settings.home)
+    with store.lock("training"):
+        while unfinished := runs.unfinished(store):
+            number, project = unfinished[0]["id"], Project.get(store, unfinished[0]["project"])
+            assert project
+            runs.update(store, number, started_at=time.time())
+            try:
+                project = sync(Studio(settings), project, sweep=True)
+                runs.update(
+                    store, number, started_at=time.time()
+                )  # The sweep's labels are not new.
+                Run(number, project, settings, show).finish()
+                project.report("training", None)
+                store.report("training", None)
+            except Exception as error:
+                project.report("training", explain(error))
+                runs.update(store, number, finished_at=time.time())
+            versions.prune(project.reread())
+
+
+class Run:
+    def __init__(self, number: int, project: Project, settings: Settings, show: Progress) -> None:
+        self.number, self.project, self.settings, self.show = number, project, settings, show
+        self.models = ModelSettings()
+        self.pipeline = Pipeline(self.models)
+        self.names = [name for name in project.schema.tasks if isinstance(TASKS[name], EncoderTask)]
+        self.learning = self._labelled(runs.training_tasks(project, settings))
+
+        # Training picks its best epoch on some of its own tasks: the gate's must stay unseen.
+        tuning = self.learning[::TUNING_EVERY]
+        tuning = tuning if len(tuning) >= settings.min_dev else []
+        aside = {task["id"] for task in tuning}
+        self.train = self._documents([task for task in self.learning if task["id"] not in aside])
+        self.tuning = self._documents(tuning)
+
+        # Accepted suggestions favour the model that made them, so blind tasks come first.
+        held_out = self._labelled(runs.exam_tasks(project, settings))
+        blind = [t for t in held_out if not any(saw_suggestions(t, a) for a in t["annotations"])]
+        self.exams = {
+            name: self._documents(group)
+            for name, group in [("blind held-out tasks", blind), ("held-out tasks", held_out)]
+            if len(group) >= settings.min_dev
+        }
+
+    def finish(self) -> None:
+        """Nothing changes until the last step, which is one transaction."""
+        project = self.project
+        folders = {task: f"{task}-{secrets.token_hex(4)}" for task in self.names}
+        decisions = {
+            task: self._attempt(task, versions.folder(project) / folders[task])
+            for task in self.names
+        }
+        with project.store.transaction():
+            now = project.reread()
+            passed = {task: folders[task] for task in self.names if decisions[task].promote}
+            overtaken = now.frozen or now.latest != project.latest
+            if passed and not overtaken:
+                adapters = versions.manifest(project, project.latest) | passed
+                note = f"Learned {', '.join(passed)} from {len(self.learning)} tasks"
+                versions.create(now, adapters, note)
+                log.info("Project %s: %s.", project, note)
+            for task, decision in decisions.items():
+                self._record(task, decision, passed.get(task), overtaken)
+            runs.update(project.store, self.number, finished_at=time.time(), progress=1)
+
+    def _attempt(self, task: TaskName, folder: Path) -> Decision:
+        self._progress(task, 0)
+        exams = (Exam(name, held, self._count(task, held)) for name, held in self.exams.items())
+        if not (exam := choose_exam(exams, self.settings.min_dev)):
+            needed = self.settings.min_dev
+            return Decision(False, f"Not trained: the gate needs {needed} held-out labels.")
+        serving = versions.adapters(self.project, self.project.latest)
+        try:
+            to_beat = self._score(task, exam, serving)
+            # Always from the starter, so that labels which were corrected since leave no trace.
+            progress = partial(self._progress, task)
+            train(task, self.train, self.tuning, folder, models=self.models, on_progress=progress)
+        except ArguendoError as error:
+            return Decision(False, f"Not trained: {error}")
+        return decide(exam, to_beat, self._score(task, exam, serving | {task: folder}))
+
+    def _score(self, task: TaskName, exam: Exam, adapters: dict[TaskName, Path]) -> float:
+        template = self.project.schema.template
+        scores = evaluate(self.pipeline, exam.documents, [task], template, adapters)
+        if task not in scores:
+            raise ArguendoError("None of the held-out labels can be scored.")
+        return scores[task].headline
+
+    def _count(self, task: TaskName, documents: Sequence[Document]) -> int:
+        labels = (label for each in documents for label in labels_of(each, self.project.schema))
+        return sum(label.task == task for label in labels)
+
+    def _documents(self, chosen: list[Row]) -> list[Document]:
+        return datasets.build(self.project, chosen).documents
+
+    def _progress(self, task: TaskName, fraction: float) -> None:
+        activity, done = f"Training {task}", (self.names.index(task) + fraction) / len(self.names)
+        runs.update(self.project.store, self.number, activity=activity, progress=done)
+        self.show(activity, done)
+
+    def _labelled(self, condition: str) -> list[Row]:
+        return list(tasks.bodies(self.project, f"{runs.LABELLED} and {condition}"))
+
+    def _record(self, task: str, decision: Decision, folder: str | None, overtaken: bool) -> None:
+        held = " Not promoted: the project was frozen or its version changed meanwhile."
+        row = {
+            "project": self.project.key,
+            "folder": folder,
+            "base_model": self.models.encoder,
+            "documents": [task["id"] for task in self.learning],
+            "serving_score": decision.serving_score,
+            "candidate_score": decision.candidate_score,
+            "promoted": decision.promote and not overtaken,
+            "reason": decision.reason + held * (decision.promote and overtaken),
+        }
+        self.project.store.put("decisions", {"run": self.number, "task": task}, row)

@@ -1,0 +1,22 @@
+-- A store as format 1 wrote it. Later releases must open it, so it never changes.
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE decisions ( run integer not null, project text not null, task text not null, folder text, base_model text, documents text not null, serving_score real, candidate_score real, promoted integer not null, reason text not null, primary key (run, task) );
+CREATE TABLE objections ( project text not null, argument text not null, verdict text not null, primary key (project, argument) );
+CREATE TABLE paces (worker text primary key, seconds real not null);
+CREATE TABLE predictions ( project text not null, task integer not null, id integer not null, version text, in_use integer not null, primary key (project, task, id) );
+CREATE TABLE problems ( project text not null, source text not null, message text not null, at real not null, primary key (project, source) );
+CREATE TABLE projects ( key text primary key, title text not null, config text not null, label_map text not null default '{}', filters text not null default '{}', emails text not null default '{}', wiring text, blind_share real not null default 0.1, frozen integer not null default 0, gone integer not null default 0, synced_at text, serving text, latest text, positions integer not null default 0 );
+INSERT INTO "projects" VALUES('3.1798869219','Untitled','<View><Text name="text" value="$text"/><Choices name="verdict" toName="text"><Choice value="Sufficient"/><Choice value="Insufficient"/></Choices></View>','{}','{}','{}',NULL,0.1,0,0,NULL,'arguendo-v1-f3ed66','arguendo-v1-f3ed66',0);
+CREATE TABLE runs ( id integer primary key, project text not null, started_at real, finished_at real, activity text not null default 'Waiting to start', progress real not null default 0 );
+CREATE TABLE suggestions ( project text not null, task integer not null, version text not null, document text, uncertainty real not null default 0, complete integer not null default 0, position integer, made_at real not null, sent_at real, primary key (version, task) );
+CREATE TABLE tasks ( project text not null, id integer not null, body text not null, stamp text, identity text, wording text, split text, problem text, touched integer not null default 0, labels text, labels_changed_at real, blind integer not null default 0, wanted integer not null default 0, primary key (project, id) );
+INSERT INTO "tasks" VALUES('3.1798869219',1,'{"id": 1, "project": 3, "data": {"text": "Last year 1 students used the schools, so the town should build more of them."}, "annotations": [{"id": 11, "result": [{"from_name": "verdict", "to_name": "text", "type": "choices", "value": {"choices": ["Sufficient"]}}], "completed_by": 1, "was_cancelled": false, "parent_prediction": null, "created_at": "2027-01-02T06:00:00Z"}], "predictions": []}','2abbb00fb8109f43abbb1e347e1e8123','89c086634b6caea2364d','8f90a59fed51260b76d47dee39ee0720','train',NULL,1,'ff0ad3d0b4c5ef0b36e0b873c4c52cd2',1.79887394703698349001e+09,0,0);
+CREATE TABLE versions ( name text primary key, project text not null, number integer not null, adapters text not null, note text not null, created_at real not null, retired_at real, unique (project, number) );
+INSERT INTO "versions" VALUES('arguendo-v1-f3ed66','3.1798869219',1,'{}','The starter models',1.79887394703647446629e+09,NULL);
+CREATE INDEX tasks_by_state on tasks (project, touched, problem, id);
+CREATE INDEX tasks_labelled on tasks (project, split, labels_changed_at) where labels is not null;
+CREATE INDEX tasks_by_wording on tasks (project, wording, id);
+CREATE INDEX tasks_wanted on tasks (project, wanted) where wanted > 0;
+CREATE INDEX predictions_by_version on predictions (version, task);
+COMMIT;
