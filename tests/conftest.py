@@ -12,3 +12,10 @@ def tiny_settings(tmp_path_factory):
 def tiny_env(tiny_settings):
     chosen = tiny_settings.model_dump(exclude_unset=True)
     return {f"ARGUENDO_{name.upper()}": str(value) for name, value in chosen.items()}
+
+
+@pytest.fixture(scope="session")
+def tiny_pipeline(tiny_settings):
+    from arguendo.pipeline import Pipeline
+
+    return Pipeline(tiny_settings)

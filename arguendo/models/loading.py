@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import huggingface_hub.utils
 import torch
 import transformers
 
@@ -39,6 +40,8 @@ def choose_dtype(settings: ModelSettings) -> torch.dtype:
 def load_checkpoint(auto_class: Any, name: str, settings: ModelSettings) -> tuple[Any, Any]:
     """A frozen model and its tokenizer, from safetensors only and with no remote code."""
     options = {"trust_remote_code": False}
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.utils.enable_progress_bars()  # Only downloads take long enough for one.
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         model = auto_class.from_pretrained(

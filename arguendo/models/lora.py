@@ -41,17 +41,18 @@ class AdaptedModel:
         # bfloat16 is the coarsest precision that we load in, so all of them agree on it.
         rounded = torch.cat([w.flatten()[:4096] for w in last_weights]).bfloat16().float()
         self.fingerprint = hashlib.sha256(rounded.cpu().numpy().tobytes()).hexdigest()[:16]
-        self._loaded: dict[Path, Adapter] = {}
+        self._loaded: dict[tuple[Path, TaskName], Adapter] = {}
         self._names = (f"adapter{number}" for number in itertools.count())
         self._active: Adapter | None = None
 
     def adapter(self, folder: Path, task: TaskName) -> Adapter:
-        adapter = self._loaded.pop(folder, None) or self.attach(self.read(folder, task))
-        self._loaded[folder] = adapter
+        adapter = self._loaded.pop((folder, task), None) or self.attach(self.read(folder, task))
+        self._loaded[folder, task] = adapter
         if len(self._loaded) > MOST_LOADED:
             oldest = self._loaded.pop(next(iter(self._loaded)))
             self.activate(None)
             functional.delete_adapter(self.model, oldest.name, prefix="lora_")
+            del self.model.peft_config[oldest.name]
         return adapter
 
     def read(self, folder: Path, task: TaskName) -> AdapterFiles:

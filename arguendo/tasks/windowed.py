@@ -1,7 +1,7 @@
 """What the tasks that read a whole text token by token have in common."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from torch import Tensor
 
@@ -45,7 +45,7 @@ def check_no_overlap(document: Text) -> None:
         for span in document.spans
         for start, end in span.fragments or [(span.start, span.end)]
     )
-    for (_, end, first), (start, _, second) in zip(pieces, pieces[1:], strict=False):
+    for (_, end, first), (start, _, second) in pairwise(pieces):
         if start < end:
             raise ArguendoError(
                 f"Spans {first} and {second} of document {document.id} overlap, and the span "

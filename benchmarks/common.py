@@ -1,0 +1,43 @@
+"""What the benchmarks share: training into a scratch folder, and printing tables."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from arguendo import Document
+from arguendo.names import TaskName
+from arguendo_training.from_files import train_model
+from arguendo_training.loop import TrainingSettings
+
+
+@contextmanager
+def trained(
+    documents: Sequence[Document], tasks: Sequence[TaskName], epochs: int | None
+) -> Iterator[dict[TaskName, Path]]:
+    """Adapters that continue from the starters. With no documents, the starters themselves."""
+    with tempfile.TemporaryDirectory() as scratch:
+        adapters: dict[TaskName, Path] = {}
+        if documents:
+            settings = TrainingSettings(epochs=epochs)
+            for task, report in train_model(documents, Path(scratch), tasks, settings):
+                print(f"{task}: {report.describe()}", flush=True)
+                adapters[task] = Path(scratch) / task
+        yield adapters
+
+
+def accuracy(outcomes: Sequence[bool]) -> str:
+    """With its 95% bootstrap interval."""
+    if not outcomes:
+        return ""
+    resampled = np.random.default_rng(0).choice(outcomes, (1000, len(outcomes))).mean(axis=1)
+    low, high = 100 * np.percentile(resampled, [2.5, 97.5])
+    return f"{100 * np.mean(outcomes):.1f} ({low:.1f} to {high:.1f})"
+
+
+def print_table(header: Sequence[str], *rows: Sequence[str]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join([*row, *[""] * (len(header) - len(row))]), "|")
+    print(flush=True)

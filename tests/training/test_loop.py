@@ -1,0 +1,150 @@
+"""One suite over every task, on tiny models."""
+
+import pytest
+import torch
+import transformers
+from peft import PeftModel
+
+from arguendo import ArguendoError, Claim, Span, Tree
+from arguendo.models.adapter import AdapterFiles
+from arguendo.tasks import TASKS
+from arguendo_training import learners
+from arguendo_training.evaluation import evaluate
+from arguendo_training.loop import TrainingSettings, train
+from benchmarks.speed import load_in_plain_peft
+from recipes.written import parse_text
+
+ENCODER_TASKS = ["spans", "relations", "sufficiency", "stance", "specificity"]
+THINGS = ["cars", "dogs", "taxes", "phones", "trains", "exams"]
+TEXTS = [
+    parse_text(f"{thing} {number}", line)
+    for thing in THINGS
+    for number, line in enumerate(
+        [
+            f"[1>2 The {thing} are very bad], so [2 we should ban them]. | yes",
+            f"[1 We should keep the {thing}], but [2!1 no]. [3>1 I like 1234]. | no | Tastes vary.",
+        ]
+    )
+]
+TREES = [
+    Tree(
+        id=thing,
+        claims=[
+            Claim(id="1", text=f"Ban {thing}."),
+            Claim(id="2", parent="1", text="Yes, they are bad.", stance="pro", more_specific=True),
+            Claim(
+                id="3", parent="1", text="No, I own 1234 of them.", stance="con", more_specific=True
+            ),
+        ],
+    )
+    for thing in THINGS
+]
+DOCUMENTS = [*TEXTS, *TREES]
+EAGER = TrainingSettings(epochs=30, learning_rate=8e-3)
+BRIEF = TrainingSettings(epochs=1)
+
+
+@pytest.fixture(scope="module", params=ENCODER_TASKS)
+def learned(request, tiny_settings, tmp_path_factory):
+    output = tmp_path_factory.mktemp("adapters") / request.param
+    train(request.param, DOCUMENTS, [], output, EAGER, tiny_settings)
+    return request.param, output
+
+
+def test_a_task_learns_its_examples(learned, tiny_pipeline):
+    task, folder = learned
+    documents = [text.model_copy(update={"relations": []}) for text in TEXTS]
+    documents = documents if task == "spans" else DOCUMENTS
+    scores = evaluate(tiny_pipeline, documents, [task], adapters={task: folder})[task]
+    untrained = evaluate(tiny_pipeline, documents, [task])[task]
+    assert scores.headline > 0.8 > untrained.headline
+
+
+@torch.no_grad()
+def test_an_adapter_gives_the_same_logits_in_plain_peft(learned, tiny_pipeline, tiny_settings):
+    task, folder = learned
+    encoder, level = tiny_pipeline.models.encoder, TASKS[task].level
+    ids, _ = encoder.tokenizer.pair("Cars are loud.", "Ban them.")
+    (ours,) = encoder.run([ids], encoder.adapter(folder, task), level)
+    theirs = load_in_plain_peft(folder, tiny_settings.encoder)(torch.tensor([ids])).logits[0]
+    torch.testing.assert_close(
+        ours, theirs[1:-1] if level == "token" else theirs, atol=1e-3, rtol=0
+    )
+
+
+def test_training_continues_from_the_adapter_given(learned, tiny_pipeline, tiny_settings, tmp_path):
+    task, folder = learned
+    idle = TrainingSettings(epochs=1, learning_rate=1e-12)
+    train(task, DOCUMENTS, DOCUMENTS, tmp_path / task, idle, tiny_settings, start=folder)
+    before, after = (AdapterFiles.read(path) for path in (folder, tmp_path / task))
+    torch.testing.assert_close(after.weights, before.weights)
+    assert after.manifest.temperature != 1
+
+
+def test_the_same_seed_gives_the_same_adapter(tiny_settings, tmp_path):
+    for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
+        settings = TrainingSettings(epochs=1, seed=seed, from_scratch=True)
+        train("stance", TREES, [], tmp_path / name, settings, tiny_settings)
+    a, b, c = ((tmp_path / name / "adapter_model.safetensors").read_bytes() for name in "abc")
+    assert a == b != c
+
+
+def test_training_stops_when_the_dev_loss_stops_falling(tiny_settings, tmp_path):
+    contrary = [tree.model_copy(deep=True) for tree in TREES]
+    for tree in contrary:
+        tree.claims[1].stance, tree.claims[2].stance = "con", "pro"
+    report = train("stance", TREES, contrary, tmp_path / "a", EAGER, tiny_settings)
+    assert report.kept_epoch + 2 == report.epochs < EAGER.epochs
+
+
+def test_new_span_labels_are_learned(tiny_pipeline, tiny_settings, tmp_path):
+    texts = [text.model_copy(deep=True) for text in TEXTS]
+    for span in (span for text in texts for span in text.spans):
+        span.label = {"Premise": "Evidence", "Conclusion": "MajorClaim"}[span.label]
+    train("spans", texts, [], tmp_path / "a", EAGER, tiny_settings)
+    (found,) = tiny_pipeline.annotate(texts[:1], ["spans"], adapters={"spans": tmp_path / "a"})
+    assert [span.label for span in found.spans] == ["Evidence", "MajorClaim"]
+
+
+def test_the_generator_learns_objections(tiny_pipeline, tiny_settings, tmp_path):
+    def dev_loss(name, rate):
+        settings = TrainingSettings(epochs=2, learning_rate=rate)
+        return train("objections", TEXTS, TEXTS, tmp_path / name, settings, tiny_settings).dev_loss
+
+    assert dev_loss("trained", 1e-2) < dev_loss("idle", 1e-12) - 0.1
+    base = transformers.AutoModelForCausalLM.from_pretrained(tiny_settings.generator)
+    plain = PeftModel.from_pretrained(base, tmp_path / "trained")
+    assert all(weight.any() for name, weight in plain.named_parameters() if "lora_B" in name)
+    adapters = {"objections": tmp_path / "trained"}
+    scores = evaluate(tiny_pipeline, TEXTS[:2], ["objections"], adapters=adapters)
+    assert scores["objections"].count == 1
+
+
+def overlapping():
+    extra = Span(id="x", start=4, end=8, label="Premise")
+    return [TEXTS[0].model_copy(update={"spans": [*TEXTS[0].spans, extra]}), *TEXTS]
+
+
+@pytest.mark.parametrize(
+    ("task", "documents", "message"),
+    [
+        ("spans", TEXTS[:2], "at least 4 labelled examples, and there are 2"),
+        ("stance", TEXTS, "there are 0"),
+        ("sufficiency", TEXTS[::2], "the same label"),
+        ("spans", overlapping(), "Spans 1 and x of document cars 0 overlap"),
+    ],
+)
+def test_unusable_data_leaves_nothing(tiny_settings, tmp_path, task, documents, message):
+    with pytest.raises(ArguendoError, match=message):
+        train(task, documents, [], tmp_path / "a", BRIEF, tiny_settings)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_nan_loss_leaves_nothing(tiny_settings, tmp_path, monkeypatch):
+    logits = learners.EncoderLearner.logits
+    monkeypatch.setattr(
+        learners.EncoderLearner, "logits", lambda *given: [r * torch.nan for r in logits(*given)]
+    )
+    with pytest.raises(ArguendoError, match="NaN"):
+        train("stance", TREES, [], tmp_path / "a", BRIEF, tiny_settings)
+    assert list(tmp_path.iterdir()) == []
