@@ -15,10 +15,11 @@ from arguendo_exports.formats import FORMATS, READABLE, Format, format_named, fo
 from arguendo_exports.losses import LeftOut, report
 from arguendo_exports.options import ReadOptions
 from arguendo_exports.source import Source
+from arguendo_exports.staging import visible_entries
 
 StrPath = str | PathLike[str]
 
-_KIALO = re.compile(r"^\s*(Discussion (Title|Name):|1\.1\.\s+(Pro|Con):)", re.I | re.M)
+_KIALO = re.compile(r"^\s*(Discussion\s(Title|Name)|1(\.\d+)+\.\s+(Pro|Con)):", re.I | re.M)
 _DEFAULTS = ReadOptions()
 
 
@@ -30,12 +31,18 @@ def read(
     left_out = LeftOut()
     found = False
     for source in find_sources(given, options, left_out):
-        for document in format_of(source).module.read(source):
+        for document in read_source(source):
             found = True
             yield document
     report("Left out in reading", left_out)
     if not found:
         raise ArguendoError(f"{', '.join(map(str, given))}: found no documents")
+
+
+def read_source(source: Source) -> Iterator[Document]:
+    for document in format_of(source).module.read(source):
+        document.split = document.split or source.split
+        yield document
 
 
 def _as_list(paths: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -54,14 +61,14 @@ def find_sources(
     if missing := [str(path) for path in paths if not path.exists()]:
         raise ArguendoError(f"{', '.join(missing)}: no such file or folder")
     seen = set()
-    for path in paths:
-        root, files = (path, _walk(path, left_out)) if path.is_dir() else (path.parent, [path])
-        for file in files:
+    parts = [part for path in paths for part in _parts(path, left_out)]
+    for root, path, split in parts:
+        for file in _walk(path, left_out) if path.is_dir() else [path]:
             file = file if options.format == "text" else _annotations_of(file) or file
             if (resolved := str(file.resolve())) not in seen:
                 seen.add(resolved)
                 name = file.relative_to(root).with_suffix("").as_posix()
-                yield Source(file, unquote(name), options, left_out)
+                yield Source(file, unquote(name), options, left_out, split)
 
 
 def format_of(source: Source) -> Format:
@@ -90,13 +97,21 @@ def _json_dialect(source: Source) -> str:
     return "label-studio" if is_task or is_json_min else "jsonl"
 
 
+def _parts(path: Path, left_out: LeftOut) -> list[tuple[Path, Path, Split | None]]:
+    """The folder that ids start from, what to read, and its split.
+
+    A folder with a README.md beside `train`, `dev` or `test` is a data set. The rest describes it.
+    """
+    entries = visible_entries(path) if (path / "README.md").is_file() else []
+    parts = [
+        (entry, split) for split in get_args(Split) for entry in entries if entry.stem == split
+    ]
+    left_out["files beside train, dev and test"] += len(entries) - len(parts) if parts else 0
+    return [(p if p.is_dir() else p.parent, p, split) for p, split in parts or [(path, None)]]
+
+
 def _walk(folder: Path, left_out: LeftOut) -> Iterator[Path]:
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    splits = [entry for entry in entries if entry.stem in get_args(Split)]
-    if splits and (folder / "README.md").exists():  # A data set: the rest describes it.
-        left_out["files beside train, dev and test"] += len(entries) - len(splits)
-        entries = splits
-    for entry in entries:
+    for entry in visible_entries(folder):
         if entry.is_dir():
             yield from _walk(entry, left_out)
         elif format_with_suffix(entry.suffix, READABLE):

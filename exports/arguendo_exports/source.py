@@ -10,6 +10,7 @@ from typing import Any, TextIO
 from pydantic import ValidationError
 
 from arguendo.errors import ArguendoError, describe
+from arguendo.names import Split
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.options import ReadOptions
 
@@ -22,6 +23,7 @@ class Source:
     id: str  # For documents that have none of their own.
     options: ReadOptions
     left_out: LeftOut
+    split: Split | None = None  # That of the file or folder, in a data set.
 
     def error(self, cause: str, place: Place = None) -> ArguendoError:
         where = f"line {place}" if isinstance(place, int) else place

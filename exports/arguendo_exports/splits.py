@@ -5,18 +5,18 @@ import re
 import unicodedata
 from typing import TypeVar
 
-from arguendo.document import Document, Text
+from arguendo.document import Document, Text, Tree
 from arguendo.names import Split
 from arguendo_exports.losses import logger
 
-D = TypeVar("D", bound=Document)
+D = TypeVar("D", Text, Tree, Document)
 
 _TENTHS: tuple[Split, ...] = ("test", "dev", *("train",) * 8)
 
 
 def split_of(document: Document) -> Split:
     """The split that the document was given, or else one that all its duplicates share."""
-    return document.split or _TENTHS[stable_hash(wording(document)) % len(_TENTHS)]
+    return document.split or _TENTHS[stable_hash(_words(document)) % len(_TENTHS)]
 
 
 def with_split(document: D) -> D:
@@ -25,26 +25,28 @@ def with_split(document: D) -> D:
 
 
 class FirstSplits:
-    """Where duplicates or pieces of one tree were given different splits, the first decides."""
+    """Where duplicates, or pieces of one tree, would get different splits, the first decides."""
 
     def __init__(self) -> None:
-        self._first: dict[object, Split] = {}
+        self._first: dict[int, Split] = {}
 
     def settle(self, document: Document) -> Split:
-        words = stable_hash(wording(document))
-        # Pieces under different theses have different words, and only their id in common.
-        tree = () if document.split or isinstance(document, Text) else ("tree", document.id)
-        split = self._first.setdefault(words, self._first.get(tree) or split_of(document))
+        split = self._first.setdefault(stable_hash(wording(document)), split_of(document))
         if document.split not in (None, split):
             logger.warning("%s goes to %s, where its duplicate is.", document.id, split)
-        return self._first.setdefault(tree, split) if tree else split
+        return split
 
 
 def wording(document: Document) -> str:
-    """What duplicates have in common: the words, whatever their case, spacing and punctuation.
+    """What duplicate texts have in common, and what the pieces of one tree have.
 
-    A tree is known by its first thesis, which stays the same while the tree grows.
+    A piece's own thesis will not do: a tree may have several, and two trees may both have "Yes".
     """
+    return _words(document) if isinstance(document, Text) else f"{document.split} {document.id}"
+
+
+def _words(document: Document) -> str:
+    """Without case, spacing and punctuation. A tree's first thesis stays while the tree grows."""
     if isinstance(document, Text):
         text = document.text
     else:

@@ -57,7 +57,7 @@ def write_to(path: Path, documents: Iterable[Document], format: Format, written:
     """Write straight to a path, and add to the counts in `written`."""
     fitting = _fitting(documents, format, written)
     try:
-        if hasattr(format.module, "write"):
+        if format.is_one_file:
             format.module.write(fitting, path, written.left_out)
         else:
             _write_each(fitting, path, format, written.left_out)

@@ -172,6 +172,13 @@ def test_shuffled_pairs_find_their_places():
     assert [claim.more_specific for claim in back.claims] == [None, True, False, "equal"]
 
 
+def test_a_thesis_that_two_trees_share_divides_neither():
+    first, second = (tree(["pro"], id=split) for split in ("train", "test"))
+    first.split, second.split = "train", "test"
+    tasks = [*tree_tasks(first), tree_tasks(second)[0] | {"id": 9}]
+    assert [(d.id, d.split) for d in documents(tasks, TREE)] == [("train",) * 2, ("test",) * 2]
+
+
 def test_different_trees_under_one_id_stay_apart():
     other = tree(["pro"])
     other.claims[0].text = "Close on Mondays."

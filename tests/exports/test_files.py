@@ -67,6 +67,14 @@ def test_overwriting_replaces_an_earlier_output_but_no_other_work(saved, tmp_pat
     assert thesis.exists()
 
 
+def test_an_existing_folder_and_its_hidden_files_stay(saved, tmp_path):
+    history = saved(".git/HEAD", "main")
+    for id in ("old", "new"):
+        write([samples.text(id=id)], "brat", tmp_path, overwrite=True)
+    assert {path.name for path in tmp_path.iterdir()} == {".git", "new.ann", "new.txt"}
+    assert history.read_text() == "main"
+
+
 def test_ids_make_files_inside_the_folder_and_none_is_lost(tmp_path):
     ids = ["../up", "same", "same", "x" * 300, ""]
     write([Text(id=id, text="A") for id in ids], "brat", tmp_path / "out")

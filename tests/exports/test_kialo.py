@@ -8,7 +8,7 @@ ONE_LINE = r"""Discussion Title: Should homework go?
 
 1. Homework should go.
 1.1. Pro: It [widens gaps](https://example.org/x_\(y\)) \(a lot\).
-1.1.1. Con: Clubs can help.
+1.1.1. Con: Clubs can help, as in [2019](https://example.org/c).
 1.2. Con: Practice matters:
 1. it builds habits
 2. it shows gaps
@@ -42,9 +42,9 @@ def test_one_line_layout(parse, caplog, start, line_end):
     assert shape(tree) == [
         ("1", None, None, "Homework should go."),
         ("1.1", "1", "pro", "It widens gaps (a lot)."),
-        ("1.1.1", "1.1", "con", "Clubs can help."),
+        ("1.1.1", "1.1", "con", "Clubs can help, as in 2019."),
         ("1.2", "1", "con", "Practice matters:\n1. it builds habits\n2. it shows gaps"),
-        ("1.2.1", "1.2", "pro", "Clubs can help."),
+        ("1.2.1", "1.2", "pro", "Clubs can help, as in 2019."),
     ]
     assert tree.claims[1].sources == ["https://example.org/x_(y)"]
     assert "links to other debates (1)" in caplog.text

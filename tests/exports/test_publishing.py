@@ -68,6 +68,13 @@ def test_a_folder_has_splits_a_card_and_linked_disagreements(tmp_path):
     assert {document.id for document in read(tmp_path / "verges")} == {"verge", "other"}
 
 
+def test_a_data_set_keeps_its_splits_in_a_format_that_has_none(tmp_path):
+    given = text().model_copy(update={"split": "dev"})
+    written = write_dataset(build_dataset([task(given)], ESSAY), "brat", tmp_path / "v1.2")
+    assert [(back.id, back.split) for back in read(tmp_path / "v1.2")] == [("verge", "dev")]
+    assert "splits" not in written.left_out
+
+
 def test_a_named_file_gets_its_card_and_pairs_beside_it(tmp_path):
     write_dataset(build_dataset(tree_tasks(tree()), samples.TREE), output=tmp_path / "a.csv")
     names = {path.name for path in tmp_path.iterdir()}

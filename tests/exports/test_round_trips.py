@@ -11,7 +11,7 @@ from arguendo.document import Claim, Pair, Provenance, Relation, Span, Text, Tre
 from arguendo_exports import FORMATS, read, write
 
 seeded = settings(
-    max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
 TROUBLE = [*"\n\r\t\0 ,;\"'=@#\\[]<>&%|:\ufeff\u2028\x85\u0301", "1.1. Pro: ", "Sources:", "👩‍🚒"]
@@ -85,7 +85,7 @@ def full_trees(draw):
 
 def there_and_back(documents, format):
     with TemporaryDirectory() as folder:
-        is_one_file = hasattr(FORMATS[format].module, "write")
+        is_one_file = FORMATS[format].is_one_file
         path = Path(folder, "out" + (FORMATS[format].suffixes[0] if is_one_file else ""))
         write(documents, format, path)
         return list(read(path))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
@@ -9,7 +10,8 @@ from arguendo.document import Document, Text
 from arguendo_exports.dataset.answers import Answer, choices, marks
 
 
-class Agreement(NamedTuple):
+@dataclass(frozen=True)
+class Agreement:
     label: str
     suggested: bool  # People who correct the same suggestion agree more, so the two are kept apart.
     measure: Literal["kappa", "F1"]

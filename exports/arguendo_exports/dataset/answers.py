@@ -47,7 +47,7 @@ def choices(document: Document) -> dict[tuple[str, Any], str]:
     return {
         ("verdict", extents.get(verdict.conclusion or "")): WORDS["verdict"][verdict.sufficient]
         for verdict in document.verdicts
-        if verdict.sufficient is not None
+        if verdict.sufficient is not None and not is_predicted(verdict.provenance)
     }
 
 

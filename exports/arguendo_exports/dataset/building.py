@@ -60,9 +60,10 @@ def build_dataset(
             dataset.left_out["tasks that cannot be read"] += 1
             continue
         for annotator, document in documents.items():
-            (pieces[annotator] if isinstance(document, Tree) else dataset.documents).append(
-                document
-            )
+            if isinstance(document, Tree):
+                pieces[annotator].append(document)
+            else:
+                dataset.documents.append(document)
     dataset.documents += [tree for own in pieces.values() for tree in assemble(own)]
     return dataset
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -15,7 +15,7 @@ from arguendo_exports.losses import LeftOut
 from arguendo_exports.pages import template
 
 SPLITS = get_args(Split)
-Table = list[list[object]]
+Table = list[Sequence[object]]
 
 
 def data_card(dataset: Dataset, title: str, files: dict[str, str], left_out: LeftOut) -> str:
@@ -34,7 +34,7 @@ def data_card(dataset: Dataset, title: str, files: dict[str, str], left_out: Lef
                 versions[provenance.model_version] += 1
     used = [o for o in (*get_args(Origin), "not recorded") if any(o in c for c in origins.values())]
     totals = {kind: sum(counted.values()) for kind, counted in origins.items()}
-    tables = {
+    tables: dict[str, Table] = {
         "counts": [["", *SPLITS, "all"], *([k, *_by_split(v)] for k, v in counts.items())],
         "balance": [
             ["Kind", "Label", *SPLITS, "all", "Share"],
@@ -97,13 +97,11 @@ def _agreement(dataset: Dataset) -> Table:
     for row in measure_agreement(dataset.answers):
         value = "undefined" if row.value is None else f"{row.value:.2f}"
         cells[row.label, row.measure][row.suggested] = f"{value} (n = {row.count:,})"
-    return [
-        ["Label", "Measure", "Without suggestions", "With suggestions"],
-        *([*key, by.get(False, ""), by.get(True, "")] for key, by in cells.items()),
-    ]
+    rows = [[*key, by.get(False, ""), by.get(True, "")] for key, by in cells.items()]
+    return [["Label", "Measure", "Without suggestions", "With suggestions"], *rows]
 
 
-def _markdown(table: Iterable[Iterable[object]]) -> str:
+def _markdown(table: Table) -> str:
     """A table, or nothing if it has only a header."""
     header, *rows = ([f"{c:,}" if isinstance(c, int) else _literal(c) for c in r] for r in table)
     lines = [header, ["---"] * len(header), *rows] if rows else []

@@ -39,7 +39,7 @@ def write_dataset(
     chosen = choose_format(format, output)
     written = Written()
     with staged(Path(output), overwrite) as path:
-        if path.suffix.lower() in chosen.suffixes:
+        if path.suffix[1:].isalpha() and not Path(output).is_dir():  # Unlike "corpus-1.2".
             write_to(path, dataset.documents, chosen, written)
             files = {}
             card, prefix = f"{path.stem}.card.md", f"{path.stem}."
@@ -67,6 +67,7 @@ def _write_splits(
     files = {}
     for split in get_args(Split):
         if documents := [document for document in dataset.documents if document.split == split]:
-            files[split] = split + (format.suffixes[0] if hasattr(format.module, "write") else "")
+            files[split] = split + (format.suffixes[0] if format.is_one_file else "")
             write_to(folder / files[split], documents, format, written)
+    del written.left_out["splits"]  # The names hold them.
     return files if format.name in ("jsonl", "csv", "parquet", "pairs") else {}

@@ -25,6 +25,10 @@ class Format:
     def module(self) -> ModuleType:
         return import_module(f"{__name__}.{self.name.replace('-', '_')}")
 
+    @property
+    def is_one_file(self) -> bool:
+        return hasattr(self.module, "write")
+
 
 # Where formats share a suffix, it means the first, unless the file's content says otherwise.
 FORMATS = {

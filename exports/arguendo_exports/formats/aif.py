@@ -7,9 +7,9 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from arguendo.document import Document, Relation, Span, Text, Tree
 from arguendo.errors import ArguendoError
@@ -32,6 +32,7 @@ _SCHEMES = {
 }
 _STANCES = {SUPPORTS: "pro", ATTACKS: "con"}
 _TYPES = {label: type for type, label in _LABELS.items()}
+_DIALOGUE = {"L", "YA", "TA"}
 
 
 class _Part(BaseModel):
@@ -40,7 +41,7 @@ class _Part(BaseModel):
 
 class _Node(_Part):
     nodeID: str
-    type: str
+    type: Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True)]
     text: str = ""
     arguendo: Json = {}
 
@@ -107,7 +108,8 @@ def _links(graph: Graph, left_out: LeftOut) -> Iterator[tuple[str, str, str]]:
         out_of[edge.fromID].append(edge.toID)
     for node in graph.nodes:
         if node.type not in _LABELS:
-            left_out["dialogue nodes"] += node.type != "I"
+            kind = "dialogue" if node.type in _DIALOGUE else repr(node.type)
+            left_out[f"{kind} nodes"] += node.type != "I"
             continue
         label = node.arguendo.get("label", _LABELS[node.type])
         left_out["names of schemes"] += node.text not in ("", node.type, _SCHEMES[node.type])

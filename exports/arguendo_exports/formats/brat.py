@@ -60,6 +60,7 @@ def read(source: Source) -> Iterator[Text]:
         elif _are_known([id], owners, source, number):
             owners[id].setdefault("attributes", {})[name] = value or True
     for number, (id, note) in lines["#"]:
+        note = note.rstrip()
         if note.startswith(_OBJECTION) and id in spans:
             verdicts[id]["objection"] = note.removeprefix(_OBJECTION)
         elif _are_known([id], owners, source, number):

@@ -29,6 +29,7 @@ _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _TEXT_JSON = {"spans", "relations", "verdicts", "warnings", "argumentative", OTHER_KEYS}
 _CLAIM_JSON = {*Claim.model_fields, TREE_KEYS, OTHER_KEYS} - {"id", "parent", "text", "stance"}
 _JSON = _TEXT_JSON | _CLAIM_JSON
+_ANSWERS = {"true": True, "yes": True, "false": False, "no": False, "equal": "equal"}
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -103,8 +104,8 @@ def _row(header: list[str], cells: list[str], kept: dict[str, str]) -> dict[str,
 
 
 def _decode(name: str, cell: str) -> Any:
-    if (word := plain(cell)) in ("true", "false", "equal"):  # Spreadsheets write TRUE.
-        return word if word == "equal" else word == "true"
+    if plain(cell) in _ANSWERS:  # Spreadsheets write TRUE.
+        return _ANSWERS[plain(cell)]
     with suppress(json.JSONDecodeError):
         value = json.loads(cell)
         return OtherKeys(value) if name == OTHER_KEYS and isinstance(value, dict) else value

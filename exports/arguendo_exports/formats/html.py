@@ -7,14 +7,23 @@ from typing import Any
 
 from arguendo.document import Document, Provenance, Span, Text, Tree, Verdict
 from arguendo.names import CONCLUSION, PREMISE
-from arguendo_exports.losses import LeftOut
+from arguendo_exports.losses import LeftOut, own_key
 from arguendo_exports.outline import outline
 from arguendo_exports.pages import template
 from arguendo_label_config.vocabulary import RELATIONS, SPANS, meaning_of
 
 View = dict[str, Any]
 
-HOLDS = {"spans", "gaps in spans", "relations", "verdicts", "objections", "stances", "scores"}
+HOLDS = {
+    "spans",
+    "gaps in spans",
+    "relations",
+    "verdicts",
+    "objections",
+    "stances",
+    "scores",
+    own_key("title"),
+}
 HOLDS |= {
     "specificity labels",
     "provenance marks",
@@ -46,7 +55,7 @@ def _view(document: Document) -> View:
         }
         for row, following in zip_longest(rows, rows[1:])
     ]
-    return {"document": document, "steps": steps, **view}
+    return {"document": document, "title": getattr(document, "title", None), "steps": steps, **view}
 
 
 def _text_view(text: Text) -> View:

@@ -16,14 +16,14 @@ from arguendo_exports.source import Source
 
 HOLDS = {"stances", *map(own_key, ["title", "question", "sources", "same_as"])}
 
-_TITLE = re.compile(r"^\s*Discussion (?:Title|Name):\s*(.*)", re.I | re.M)
+_TITLE = re.compile(r"^\s*Discussion\s(?:Title|Name):\s*(.*)", re.I | re.M)
 _NUMBERED = re.compile(r"\s*(\d+(?:\.\d+)*)\.(?:\s+|$)(?:(Pro|Con|Thesis):)?(.*)", re.I)
 _SOURCE = re.compile(r"\s*\[(\d+)\]\s+(.*)")
 _SEE_CLAIM = re.compile(r"-> See (\d+(?:\.\d+)*)\.?")
 _SEE_DEBATE = re.compile(r"-> See (discussion #\d+|[\d.]+ (of|in) discussion)")
 _ESCAPE = r"\\(?P<escaped>[!-/:-@\[-`{-~])"
 _LINK = r"\[(?P<words>(?:\\.|[^\]\\])*)\]\((?P<url>(?:\\.|[^)\\])*)\)"
-_MARKUP = re.compile(rf"{_ESCAPE}|{_LINK}| ?\[(?P<footnote>\d+)\]")
+_MARKUP = re.compile(rf"{_ESCAPE}|{_LINK}| ?\[(?P<footnote>\d+)\](?!\()")
 
 
 @dataclass

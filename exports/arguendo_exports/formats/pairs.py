@@ -21,6 +21,7 @@ def pairs_of(tree: Tree) -> Iterator[dict[str, Any]]:
     claims = tree.claims_by_id()
     given = {(pair.ancestor, pair.claim): pair for pair in tree.pairs}
     split = split_of(tree)
+    credit = tree.model_dump(include={"annotated_by"})
     for claim in tree.claims:
         path = path_to(claim.id, claims)
         for index, ancestor in enumerate(path[:-1]):
@@ -31,6 +32,7 @@ def pairs_of(tree: Tree) -> Iterator[dict[str, Any]]:
                 "split": split,
                 "ancestor_id": ancestor.id,
                 "claim_id": claim.id,
+                **credit,
                 "distance": len(steps),
                 "ancestor": ancestor.text,
                 "claim": claim.text,

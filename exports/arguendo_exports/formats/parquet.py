@@ -102,7 +102,7 @@ def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
         for document in documents:
             columns.update(_TEXT if isinstance(document, Text) else _TREE)
             for key, value in (document.model_extra or {}).items():
-                if value is not None:
+                if value is not None and key.isprintable():
                     own[key].add(_type_of(value))
             yield _typed(document)
 
@@ -146,7 +146,8 @@ def _type_of(value: Any) -> Any:
 
 
 def _pack(record: dict[str, Any], struct: Any) -> dict[str, Any]:
-    row, other = {}, {}
+    row: dict[str, Any] = {}
+    other = {}
     for key, value in record.items():
         at = struct.get_field_index(key) if key != OTHER_KEYS else -1
         type = struct.field(at).type if at >= 0 else None

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from arguendo_exports.dataset.annotators import Json
 from arguendo_label_config import load_template
 from arguendo_label_config import vocabulary as words
-
-Json = dict[str, Any]
 
 _TAGS = {"labels": "Labels", "choices": "Choices", "textarea": "TextArea"}
 
