@@ -20,6 +20,10 @@ class DatasetOptions:
     include_unlabelled: bool = False  # Tasks that nobody has annotated yet.
     real_names: bool = False
 
+    @property
+    def has_filters(self) -> bool:
+        return any([self.since, self.until, self.annotators, self.exclude_annotators])
+
 
 @dataclass(frozen=True)
 class ReadOptions:

@@ -40,7 +40,10 @@ def read(
 
 
 def read_source(source: Source) -> Iterator[Document]:
-    for document in format_of(source).module.read(source):
+    format = format_of(source)
+    if source.options.dataset.has_filters and format.name != "label-studio":
+        raise source.error("only a Label Studio export has dates and annotators to filter by")
+    for document in format.module.read(source):
         document.split = document.split or source.split
         yield document
 

@@ -8,7 +8,7 @@ import pytest
 
 from arguendo.document import Text
 from arguendo.errors import ArguendoError
-from arguendo_exports import read, write
+from arguendo_exports import DatasetOptions, read, write
 from arguendo_exports.formats import WRITABLE
 from tests.exports import samples
 
@@ -29,6 +29,7 @@ def test_a_folder_gives_a_document_for_each_text(saved, tmp_path, caplog):
         ("a.jsonl", "\n", {}, "found no documents"),
         ("a.csv", "", {}, "found no documents"),
         ("a.txt", "x", {"encoding": "klingon"}, "no encoding called"),
+        ("a.txt", "x", {"dataset": DatasetOptions(annotators=["1"])}, "only a Label Studio export"),
         ("a.txt", "x", {"format": "html"}, "must be one of"),
     ],
 )

@@ -32,7 +32,7 @@ def texts(draw):
     for number in range(1, draw(st.integers(0, 3)) + 1):
         text += draw(words)
         inside = draw(visible).strip()
-        label = draw(st.sampled_from(["Premise", "Conclusion", "Bewëis"]))
+        label = draw(st.sampled_from(["Premise", "Conclusion", "Claim", "Bewëis"]))
         spans.append(Span(id=f"T{number}", start=len(text), end=len(text + inside), label=label))
         text += inside
     labels = st.sampled_from(["supports", "attacks"])

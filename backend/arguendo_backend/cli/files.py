@@ -22,7 +22,7 @@ from arguendo_exports.formats import READABLE, WRITABLE
 Command = Callable[..., None]
 
 Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="Files or folders.", show_default=False)
+    list[Path], typer.Argument(metavar="FILE", help="Files or folders.", show_default=False)
 ]
 To = Annotated[
     str | None,

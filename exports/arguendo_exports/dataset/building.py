@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from arguendo.document import Document, Text, Tree
+from arguendo.document import Document, Tree
 from arguendo.errors import ArguendoError
 from arguendo_exports.dataset.agreement import Disagreement, find_disagreements
 from arguendo_exports.dataset.annotators import Annotators, Json, user_of
@@ -149,7 +149,7 @@ class _Builder:
         return {}
 
 
-def _credited(document: Text | Tree, answers: list[Answer]) -> Document:
+def _credited(document: Document, answers: list[Answer]) -> Document:
     return document.model_copy(update={"annotated_by": [answer.annotator for answer in answers]})
 
 

@@ -57,6 +57,7 @@ def data_card(dataset: Dataset, title: str, files: dict[str, str], left_out: Lef
         tasks=len(dataset.answers),
         shared=sum(len(answers) > 1 for answers in dataset.answers),
         disagreements=len(dataset.disagreements),
+        has_predictions="predicted" in used,
         has_trees=any(isinstance(document, Tree) for document in dataset.documents),
         **{name: _markdown(table) for name, table in tables.items()},
     )

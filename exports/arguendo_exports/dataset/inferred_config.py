@@ -52,6 +52,8 @@ def infer_config(tasks: list[Json]) -> str:
         if kind == "choices":
             _add_options(tag, "Choice", _completed(list(seen), _question(name, list(seen), data)))
         elif kind == "labels":
+            if f'<Labels name="{name}"' in load_template("essay").config:
+                seen |= dict.fromkeys(words.SPANS)  # Beside ours, Claim is a label of its own.
             _add_options(tag, "Label", _completed(list(seen), words.SPANS))
     return tostring(view, encoding="unicode")
 

@@ -59,7 +59,8 @@ def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
                 file.write(separator + json.dumps(task, ensure_ascii=False))
                 separator = ",\n"
         file.write("\n]\n")
-    logger.warning("The tasks are for a project with the %s template.", name)
+    with_labels = f", with the labels {', '.join(labels)}" if labels else ""
+    logger.warning("The tasks are for a project like the %s template%s.", name, with_labels)
 
 
 def _template_for(document: Document) -> str:
