@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: run test lint tests install
+.PHONY: run test lint unit e2e install
 
 run: .venv/.installed
 	@$(BIN)/arguendo up
 
-test: lint tests
+test: lint unit e2e
 
 lint: install
 	$(BIN)/ruff check
@@ -15,9 +15,12 @@ lint: install
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-tests: install
+unit: install
+	$(BIN)/pytest --ignore=tests/e2e
+
+e2e: install
 	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest --durations=10
+	$(BIN)/pytest tests/e2e
 
 install: .venv/.installed-dev
 

@@ -18,6 +18,9 @@ from arguendo_backend.studio.importing import import_documents
 from arguendo_backend.studio.publishing import has_head_start
 from arguendo_backend.studio.sync import GoneError, fetch_project, sync
 from arguendo_backend.studio.wiring import Wiring
+from arguendo_label_config import Schema, load_template, to_tasks
+
+UNLABELLED = " Their labels would leave nothing to annotate, and are left out: see --keep-labels."
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,11 @@ class Plan:
     title: str
     template: TemplateName
     documents: Sequence[Document]
+    note: str = ""
 
 
 def plan_files(
-    first: Path, documents: Sequence[Document], template: TemplateName | None
+    first: Path, documents: Sequence[Document], template: TemplateName | None, keep_labels: bool
 ) -> Iterator[Plan]:
     """One project for the texts and one for the trees, named after the first file."""
     texts = [document for document in documents if isinstance(document, Text)]
@@ -42,10 +46,21 @@ def plan_files(
         template if template and for_trees else "tree": trees,
     }
     for name, group in chosen.items():
-        suffix = f" ({name})"
+        suffix = f" ({name}, labelled)" if keep_labels else f" ({name})"
         title = first.resolve().stem[: projects.LONGEST_TITLE - len(suffix)] + suffix
-        if group:
+        if group and not keep_labels and _all_labelled(group, name):
+            yield Plan(title, name, [document.unlabelled() for document in group], UNLABELLED)
+        elif group:
             yield Plan(title, name, group)
+
+
+def _all_labelled(documents: Sequence[Document], template: TemplateName) -> bool:
+    schema = Schema.parse(load_template(template, _span_labels(documents)).config)
+    return all("annotations" in task for each in documents for task in to_tasks(each, schema))
+
+
+def _span_labels(documents: Sequence[Document]) -> list[str]:
+    return [span.label for each in documents if isinstance(each, Text) for span in each.spans]
 
 
 def plan_demos(store: Store) -> Iterator[Plan]:
@@ -67,16 +82,16 @@ def reconnect(service: Service, studio: Studio) -> None:
 
 
 def carry_out(service: Service, studio: Studio, plan: Plan) -> str:
-    texts = (document for document in plan.documents if isinstance(document, Text))
-    labels = [span.label for text in texts for span in text.spans]
     remote = projects.find(studio, plan.title)
-    remote = remote or projects.create(studio, plan.title, plan.template, labels)
+    remote = remote or projects.create(
+        studio, plan.title, plan.template, _span_labels(plan.documents)
+    )
     project, _ = Wiring(studio, service.settings, service.store, remote).connect()
     if plan.title in demo.TITLES.values():  # A blind task would look like a fault.
         project.update(blind_share=0)
     imported = import_documents(studio, project, plan.documents)
     sync(studio, project)
-    return f"{plan.title}: {imported}"
+    return f"{plan.title}: {imported}{plan.note}"
 
 
 def wait_for_suggestions(service: Service, show: Callable[[str], None]) -> None:

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     patience: float = Field(default=10, ge=0, le=60)  # Seconds to wait for an objection.
     retrain_after: int = Field(default=25, ge=1)
     min_dev: int = Field(default=10, ge=1)
+    train_objections: bool = False  # Takes a second copy of the generator, and wants a GPU.
     grace_hours: float = Field(default=48, ge=0)  # Label Studio reserves an open task for 24.
 
     @field_validator("backend_url", "label_studio_url")

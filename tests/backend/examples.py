@@ -6,6 +6,9 @@ from arguendo_label_config import load_template
 
 KEY = "3.1798869219"
 EVENT_PROJECT = {"id": 3, "created_at": "2027-01-02T05:53:39.418968Z", "token": "their-secret"}
+# Spares a test the generator.
+VERDICTS = """<View><Text name="text" value="$text"/><Choices name="verdict" toName="text">
+<Choice value="Sufficient"/><Choice value="Insufficient"/></Choices></View>"""
 THINGS = ["trams", "parks", "schools", "markets", "bridges", "ferries", "clinics", "museums"]
 PEOPLE = ["children", "workers", "visitors", "farmers", "students", "neighbours", "patients"]
 

@@ -5,7 +5,7 @@ import pytest
 from arguendo_backend.store import registry, suggestions, tasks, versions
 from arguendo_backend.store.tasks import Wanted
 from arguendo_backend.studio import publishing
-from tests.backend.examples import api_task, choice, config
+from tests.backend.examples import VERDICTS, api_task, choice, config
 
 
 def fill(project, count):
@@ -63,6 +63,7 @@ def test_nothing_is_published_ahead_of_an_incomplete_task(project, work):
 
 def test_a_blind_task_is_held_out_and_shows_nothing(project, work, settings):
     settings.window = 20
+    project.update(config=VERDICTS)
     fill(project, 100)
     work()
     blind = [s for s in publish(project) if not s.prediction()["result"]]
@@ -97,11 +98,12 @@ def test_a_new_version_waits_for_its_window_and_reuses_objections(
     before = {s.task["id"]: s.prediction()["result"] for s in publish(project)}
     written = spy(monkeypatch, objector)
     new = versions.create(project, {}, "Trained")
-    assert not publishing.advance(project, settings)
+    publishing.advance(project, settings)
+    assert project.serving != new
     work()
     assert {s.task["id"]: s.prediction()["result"] for s in publish(project)} == before
     assert written == []
-    assert publishing.advance(project, settings)
+    publishing.advance(project, settings)
     assert project.reread().serving == new
     assert suggestions.count(project, "s.version != :serving") == 0
 
@@ -115,7 +117,8 @@ def test_a_damaged_adapter_is_reported_and_never_served(project, work, labeller,
     versions.create(project, {"spans": damaged.name}, "Trained")
     work()
     assert "arguendo rollback" in store.problems(project.key)[0]["message"]
-    assert not publishing.advance(project, settings)
+    publishing.advance(project, settings)
+    assert versions.manifest(project, project.serving) == {}
 
     versions.roll_back(project)
     labeller._turns.clear()

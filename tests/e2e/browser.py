@@ -33,9 +33,10 @@ def logged_in(login):
 
 
 def open_stream(page, project):
-    """Returns the task that the stream served."""
+    """Returns the task that the stream served. Only the button follows the project's sampling."""
+    page.goto(f"/projects/{project}/data")
     with page.expect_response(lambda response: "next_task" in response.url) as served:
-        page.goto(f"/projects/{project}/data?labeling=1")
+        page.get_by_text("Label All Tasks").click()
     page.wait_for_selector(".lsf-htx-richtext:visible")
     return served.value.json()
 
@@ -48,7 +49,7 @@ def ticked(page, *choices):
 
 
 def tick(page, choice):
-    page.locator(f"input[name='{choice}']").click()
+    page.locator("label", has=page.locator(f"input[name='{choice}']")).click()
 
 
 def submit(page):

@@ -5,6 +5,7 @@ import pytest
 
 from arguendo_backend.settings import Settings
 from arguendo_backend.studio import launch
+from tests.backend.examples import VERDICTS
 from tests.e2e.harness import Site, User, free_port
 
 DATABASE = "label-studio/label_studio.sqlite3"
@@ -65,12 +66,16 @@ def site(admin, tiny_env, tmp_path_factory):
 
 
 @pytest.fixture
-def connected(site, request):
+def connected(site, admin, request):
     """Create a project from a template, and return its number."""
 
     def create(template, *options):
         title = request.node.name[:50]
-        site.run("connect", title, "--template", template, *options)
+        if template == "verdicts":
+            admin("POST", "projects/", {"title": title, "label_config": VERDICTS})
+        else:
+            options = ("--template", template, *options)
+        site.run("connect", title, *options)
         return site.project(title).id
 
     return create

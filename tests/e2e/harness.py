@@ -113,12 +113,15 @@ class User:
         assert response.is_success, response.text
         return response.json() if response.content else None
 
+    def sign_up(self, email, token=""):
+        form = f"/user/signup/?token={token}"
+        csrf = self.http.get(form).cookies["csrftoken"]
+        fields = {"email": email, "password": "a-long-password", "csrfmiddlewaretoken": csrf}
+        return self.http.post(form, data=fields)
+
     def invite(self, email):
         colleague = User(self.url)
-        form = f"/user/signup/?token={self('GET', 'invite')['token']}"
-        csrf = colleague.http.get(form).cookies["csrftoken"]
-        fields = {"email": email, "password": "a-long-password", "csrfmiddlewaretoken": csrf}
-        assert colleague.http.post(form, data=fields).is_redirect
+        assert colleague.sign_up(email, self("GET", "invite")["token"]).is_redirect
         return colleague
 
     def open_next(self, project):

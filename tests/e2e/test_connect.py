@@ -62,7 +62,7 @@ def test_a_backend_that_cannot_be_used_leaves_no_trace(site, admin, own, tmp_pat
     attempts = {
         "Can't connect": {"ARGUENDO_BACKEND_URL": f"http://127.0.0.1:{free_port()}"},
         "401": {"ARGUENDO_PASSWORD": "wrong"},
-        "another state folder|nothing that|400": {"ARGUENDO_HOME": str(tmp_path)},
+        "400 Client Error": {"ARGUENDO_HOME": str(tmp_path)},
     }
     for cause, variables in attempts.items():
         with pytest.raises(ArguendoError, match=cause):
@@ -71,7 +71,7 @@ def test_a_backend_that_cannot_be_used_leaves_no_trace(site, admin, own, tmp_pat
 
 
 def test_a_new_address_replaces_the_old(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     moved = site.url.replace("127.0.0.1", "localhost")
     site.run("connect", number, "--backend-url", moved)
     assert [ml["url"] for ml in admin("GET", "ml/", project=number)] == [moved]
@@ -81,7 +81,7 @@ def test_a_new_address_replaces_the_old(site, admin, connected):
 
 
 def test_both_kinds_of_token_work_and_a_revoked_one_says_so(site, login, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.run("connect", number, ARGUENDO_LABEL_STUDIO_TOKEN=login["ARGUENDO_LABEL_STUDIO_TOKEN"])
     with pytest.raises(ArguendoError, match="refused the token"):
         site.run("connect", number, ARGUENDO_LABEL_STUDIO_TOKEN="0" * 40)
@@ -93,7 +93,7 @@ def test_both_kinds_of_token_work_and_a_revoked_one_says_so(site, login, connect
 
 
 def test_import_adds_everything_once_or_nothing(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     labelled = {"id": "a", "text": argument(1), "verdicts": [{"sufficient": False}], "source": "x"}
     plain = {"id": "b", "text": argument(2)}
     with pytest.raises(ArguendoError, match="tree"):

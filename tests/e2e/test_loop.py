@@ -14,7 +14,7 @@ from tests.e2e.harness import until
 
 pytestmark = pytest.mark.label_studio
 
-ENDINGS = {"Supports": "Yes, yes, yes, yes.", "Opposes": "No, not now, not ever."}
+ENDINGS = {"Supports": "Yes " * 12, "Opposes": "No " * 12}
 OTHER = {"Supports": "Opposes", "Opposes": "Supports"}
 
 

@@ -10,7 +10,7 @@ from arguendo_backend.store import Project, registry, suggestions, tasks, versio
 from arguendo_backend.studio import client, publishing
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import GoneError, sync
-from tests.backend.examples import argument, choice, config
+from tests.backend.examples import VERDICTS, argument, choice
 from tests.e2e.harness import until
 
 pytestmark = pytest.mark.label_studio
@@ -34,7 +34,7 @@ def promote(site, admin, number):
 
 
 def test_what_happens_while_the_backend_is_dead_is_caught_up(site, admin, connected, monkeypatch):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, arguments(7))
     site.wait_for_window(number, 7)
     first, second, third, *rest = admin.tasks(number)
@@ -60,7 +60,7 @@ def test_what_happens_while_the_backend_is_dead_is_caught_up(site, admin, connec
 
 
 def test_eight_tasks_are_served_in_our_order(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, arguments(8))
     site.wait_for_window(number, 8)
     queue = "select task from suggestions where version = :serving order by position"
@@ -83,7 +83,7 @@ def test_retrieve_predictions_on_500_tasks(site, admin, connected):
 
 
 def test_five_annotators_overlap_across_a_promotion(site, admin, connected):
-    number = connected("argument", "--overlap", 0.5, "--blind", 0)
+    number = connected("verdicts", "--overlap", 0.5, "--blind", 0)
     site.add(number, arguments(10))
     team = [admin.invite(f"annotator{n}@example.org") for n in range(5)]
     site.wait_for_window(number, 8)
@@ -103,7 +103,7 @@ def test_five_annotators_overlap_across_a_promotion(site, admin, connected):
 
 
 def test_only_unused_predictions_are_pruned_and_only_after_the_grace(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, arguments(3))
     site.wait_for_window(number, 3)
     annotated, drafted, _ = admin.tasks(number)
@@ -123,11 +123,11 @@ def test_only_unused_predictions_are_pruned_and_only_after_the_grace(site, admin
 
 
 def test_an_edited_config_gets_suggestions_that_fit_it(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, arguments(2))
     site.wait_for_window(number, 2)
     old = site.project(number).serving
-    renamed = config("argument").replace('name="verdict"', 'name="judgement"')
+    renamed = VERDICTS.replace('name="verdict"', 'name="judgement"')
     admin("PATCH", f"projects/{number}/", {"label_config": renamed})
     until(lambda: admin("GET", f"projects/{number}/")["model_version"] != old)
     shown = admin.open_next(number)["predictions"][0]
@@ -135,7 +135,7 @@ def test_an_edited_config_gets_suggestions_that_fit_it(site, admin, connected):
 
 
 def test_a_deleted_project_can_still_be_exported(site, admin, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, [{"id": "a", "text": argument(1), "verdicts": [{"sufficient": True}]}])
     assert verdicts(site, number) == [True]
     admin("DELETE", f"projects/{number}/")
@@ -146,9 +146,9 @@ def test_a_deleted_project_can_still_be_exported(site, admin, connected):
 
 
 def test_a_project_whose_id_was_reused_takes_nothing_from_the_new_one(site, connected):
-    number = connected("argument")
+    number = connected("verdicts")
     site.add(number, arguments(2))
-    old = registry.register(site.store, f"{number}.1", config("argument"))
+    old = registry.register(site.store, f"{number}.1", VERDICTS)
     old.update(synced_at="2020-01-01T00:00:00+00:00")
     with pytest.raises(GoneError):
         sync(Studio(site.settings), old)

@@ -40,9 +40,11 @@ def site_with(new_home, executable):
 
 def test_the_demos_are_ready_at_once_and_reused(site_with, tiny_env):
     site = site_with(ARGUENDO_WINDOW="2", ARGUENDO_CANDIDATES="1", **tiny_env)
-    with socket.create_server(("127.0.0.1", site.settings.label_studio_port)):
-        busy = pytest.raises(ArguendoError, site.run, "up")
-    assert "--label-studio-port" in str(busy.value)
+    with (
+        socket.create_server(("127.0.0.1", site.settings.label_studio_port)),
+        pytest.raises(ArguendoError, match="--label-studio-port"),
+    ):
+        site.run("up")
 
     seen = []
     for _ in range(2):
@@ -50,7 +52,7 @@ def test_the_demos_are_ready_at_once_and_reused(site_with, tiny_env):
             login = dotenv_values(site.settings.login_file)
             user = User(login["ARGUENDO_LABEL_STUDIO_URL"], login["ARGUENDO_LABEL_STUDIO_TOKEN"])
             assert login["PASSWORD"] in site.log.read_text()
-            assert User(user.url).http.get("/user/signup/").status_code == 403
+            assert User(user.url).sign_up("stranger@example.org").status_code == 403
             assert all(suggestions.ready(project) == 2 for project in Project.live(site.store))
             listed = user("GET", "projects/")["results"]
             seen.append(
@@ -104,7 +106,7 @@ def correct_argument(page, site):
 def correct_essay(page, site):
     task = browser.open_stream(page, site.project("mine (essay)").id)
     assert suggested(task, "relation")
-    expect(page.locator(".relations-overlay path[marker-end]").first).to_be_attached()
+    expect(page.locator(".relations-overlay path[stroke-linecap]").first).to_be_attached()
     page.locator(".htx-highlight", has_text="should ban phones").click()
     assert browser.ticked(page, "Sufficient", "Insufficient") == "Insufficient"
     expect(

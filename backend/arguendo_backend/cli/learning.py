@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.table import Table
 
 from arguendo_backend.cli.projects import Name, describe_decision, open_project
 from arguendo_backend.service import is_running
@@ -20,7 +19,7 @@ def status(
     """Show projects, versions and work."""
     settings = Settings.load()
     store = Store(settings.home)
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     console.print(f"The backend is {'' if is_running(store) else 'not '}running on {store.home}.")
     for problem in store.problems():
         console.print(f"Problem with {problem['source']}: {problem['message']}", style="red")
@@ -37,17 +36,14 @@ def _show(console: Console, status: Status) -> None:
         f"Progress: {status.progress}\nQueue: {status.queue}\nTraining: {status.training}"
     )
 
-    names = project.schema.tasks
-    table = Table(
-        "Version", "Edits a task", *(f"{task} kept" for task in names), box=None, pad_edge=False
-    )
     for version in status.versions:
-        title = f"{version['number']} {version['note']}" + f" ({version['role']})" * bool(
-            version["role"]
+        role, reception = version["role"], version["reception"]
+        console.print(
+            f"Version {version['number']}{f' ({role})' if role else ''}: {version['note']}"
         )
-        reception = version["reception"]
-        table.add_row(title, reception.edits_per_task, *map(reception.share_kept, names))
-    console.print(table)
+        if reception.annotations:
+            kept = ", ".join(f"{task} {reception.share_kept(task)}" for task in +reception.seen)
+            console.print(f"  {reception.edits_per_task} edits a task. Kept unedited: {kept}")
     for task, points in status.curves.items():
         console.print(f"Curve of {task}: " + ", ".join(f"{y:.0%} at {x}" for x, y in points))
     for decision in status.decisions:

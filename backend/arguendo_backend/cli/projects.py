@@ -98,10 +98,15 @@ def import_files(
     files: Files,
     reading: ReadOptions,
     split: Annotated[Split | None, typer.Option(help="Put every document in this split.")] = None,
+    ignore_labels: Annotated[
+        bool, typer.Option("--ignore-labels", help="Leave the files' labels out, to annotate anew.")
+    ] = False,
 ) -> None:
     """Add tasks to a project, with their labels if they have any."""
     project, settings = open_project(name)
     documents = (d.model_copy(update={"split": split or d.split}) for d in read(files, reading))
+    if ignore_labels:
+        documents = (document.unlabelled() for document in documents)
     typer.echo(import_documents(Studio(settings), project, documents))
 
 

@@ -28,6 +28,9 @@ def up(
     template: Annotated[
         TemplateName | None, typer.Option(help="By default essay for texts, and tree for trees.")
     ] = None,
+    keep_labels: Annotated[
+        bool, typer.Option("--keep-labels", help="Even if that leaves nothing to annotate.")
+    ] = False,
     port: Port = None,
     label_studio_port: Annotated[
         int | None, typer.Option(help="Label Studio's port: 8080 by default.")
@@ -42,9 +45,9 @@ def up(
     from arguendo_backend.web.server import listen, serving
 
     settings = Settings.load(port=port, label_studio_port=label_studio_port, host="127.0.0.1")
-    plans = (
-        list(quickstart.plan_files(files[0], list(read(files, reading)), template)) if files else []
-    )
+    plans = []
+    if files:
+        plans += quickstart.plan_files(files[0], list(read(files, reading)), template, keep_labels)
     store = Store(settings.home)
     claim(store).release()  # Fail now, and not after minutes of installing.
     with listen(settings.host, settings.port, "--port"):

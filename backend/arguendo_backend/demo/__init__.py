@@ -14,4 +14,4 @@ TITLES: dict[TemplateName, str] = {
 
 
 def documents(template: TemplateName) -> list[Document]:
-    return list(read([Path(__file__).parent / template]))
+    return [document.unlabelled() for document in read([Path(__file__).parent / template])]

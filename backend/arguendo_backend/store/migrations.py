@@ -71,7 +71,7 @@ create table suggestions (          -- what our models made
 create table objections (
     project text not null,
     argument text not null,         -- a digest of all that the objection depends on
-    verdict text not null,
+    objection text not null,        -- JSON, since the generator may have found none
     primary key (project, argument)
 );
 create table runs (

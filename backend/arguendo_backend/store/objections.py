@@ -10,26 +10,26 @@ from arguendo_backend.store.tasks import digest
 
 
 def reuse(suggestion: Suggestion, models: ModelSettings) -> list[Verdict]:
-    """Fill in the objections that were written before. Returns the other verdicts."""
+    """Fill in the objections that were written before. Returns the verdicts that need one."""
     assert isinstance(suggestion.document, Text)
     unknown = []
-    for verdict in suggestion.document.verdicts:
+    for verdict in (v for v in suggestion.document.verdicts if v.sufficient is False):
         kept = suggestion.project.value(
-            "select verdict from objections where project = :project and argument = :argument",
+            "select objection from objections where project = :project and argument = :argument",
             argument=_argument(suggestion, verdict, models),
         )
         if kept is None:
             unknown.append(verdict)
         else:
-            verdict.objection, verdict.trace = json.loads(kept)
+            verdict.objection = json.loads(kept)
     return unknown
 
 
 def keep(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -> None:
     suggestion.project.execute(
-        "insert or replace into objections values (:project, :argument, :verdict)",
+        "insert or replace into objections values (:project, :argument, :objection)",
         argument=_argument(suggestion, verdict, models),
-        verdict=json.dumps([verdict.objection, verdict.trace]),
+        objection=json.dumps(verdict.objection),
     )
 
 
@@ -47,4 +47,4 @@ def _argument(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -
         models.generator,
         versions.manifest(suggestion.project, suggestion.version).get("objections"),
     )
-    return digest([text.text, conclusion, links, verdict.sufficient, writer])
+    return digest([text.text, conclusion, links, writer])

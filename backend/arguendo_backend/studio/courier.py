@@ -23,6 +23,7 @@ class Courier:
         self.studio = Studio(settings) if settings.label_studio_token else None
         self._changed: set[str] = set()
         self._failing: set[str] = set()
+        self._shown: dict[str, str] = {}  # The version that Label Studio is known to show.
         self._last: dict[tuple[str, str], float] = defaultdict(lambda: -math.inf)
 
     def wake(self, key: str) -> None:
@@ -35,26 +36,30 @@ class Courier:
                 self._visit(project)
             except Exception as error:
                 self._failing.add(project.key)
+                self._shown.pop(project.key, None)
                 project.report("Label Studio", explain(error))
 
     def _visit(self, project: Project) -> None:
-        switched = publishing.advance(project, self.settings)
+        publishing.advance(project, self.settings)
         if not self.studio:
             return
-        routine = self._due(project, "sync", SYNC_SECONDS) or switched
+        routine = self._due(project, "sync", SYNC_SECONDS)
         if routine or project.key in self._changed:
             self._changed.discard(project.key)
             sweep = self._due(project, "sweep", SWEEP_SECONDS)
             project = sync(self.studio, project, sweep)
-            if project.wiring and (routine or project.key in self._failing):
-                self._align(self.studio, project)
             if project.wiring and sweep:
                 publishing.prune(self.studio, project, self.settings)
             self._failing.discard(project.key)
-            project.report("Label Studio", None)
         # Without a recent sync we cannot tell what Label Studio already holds.
-        if project.wiring and project.key not in self._failing:
+        if project.key in self._failing:
+            return
+        if project.wiring:
+            if routine or self._shown.get(project.key) != project.serving:
+                self._align(self.studio, project)
+            self._shown[project.key] = project.serving
             publishing.publish(self.studio, project)
+        project.report("Label Studio", None)
 
     def _align(self, studio: Studio, project: Project) -> None:
         with self.store.lock("wiring"):  # `connect` or `disconnect` may be halfway.

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from arguendo.errors import ArguendoError
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, suggestions, tasks, versions
 from arguendo_backend.studio.client import NotFoundError, RefusedError, Studio
@@ -15,16 +14,12 @@ HEAD_START = 2  # Tasks that a version has ready before annotators get it.
 def publish(studio: Studio, project: Project) -> None:
     for suggestion in suggestions.to_publish(project, BATCH):
         task = suggestion.task["id"]
+        body = suggestion.prediction() | {"task": task, "project": project.id}
         try:
-            body = suggestion.prediction() | {"task": task}
-        except ArguendoError as error:
+            studio.call("POST", "predictions/", body)
+            project.report("publishing", None)
+        except RefusedError as error:
             project.report("publishing", f"Task {task} got no suggestions. {error}")
-        else:
-            try:
-                studio.call("POST", "predictions/", body)
-                project.report("publishing", None)
-            except RefusedError as error:
-                project.report("publishing", f"Task {task} got no suggestions. {error}")
         suggestion.mark_sent()  # A refused one is tried again later, and blocks no other.
 
 
@@ -33,16 +28,14 @@ def has_head_start(project: Project, settings: Settings) -> bool:
     return ready >= min(HEAD_START, settings.window) or ready >= tasks.count(project, tasks.OPEN)
 
 
-def advance(project: Project, settings: Settings) -> bool:
-    """Switch annotators to the latest version once it is ready. Returns whether it did."""
+def advance(project: Project, settings: Settings) -> None:
+    """Switch annotators to the latest version, once it is ready."""
     if project.serving == project.latest:
-        return False
-    if project.wiring and settings.label_studio_token and not has_head_start(project, settings):
-        return False
-    with project.store.transaction():
-        if project.reread().latest == project.latest:
-            versions.serve(project, project.latest)
-    return True
+        return
+    if not (project.wiring and settings.label_studio_token) or has_head_start(project, settings):
+        with project.store.transaction():
+            if project.reread().latest == project.latest:
+                versions.serve(project, project.latest)
 
 
 def prune(studio: Studio, project: Project, settings: Settings) -> None:

@@ -30,12 +30,12 @@ def listen(host: str, port: int, flag: str) -> socket.socket:
 
 @contextmanager
 def serving(settings: Settings) -> Iterator[Service]:
-    """The whole backend, running in the background until the block ends."""
+    """The whole backend, in the background. Leave the block only to end the process."""
     access.check_exposure(settings)
-    with Service(settings) as service, listen(settings.host, settings.port, "--port") as port:
+    with Service(settings) as service:
         server = create_server(
             create_app(service),
-            sockets=[port],
+            sockets=[listen(settings.host, settings.port, "--port")],
             threads=THREADS,
             connection_limit=500,
             max_request_body_size=access.LARGEST_REQUEST,

@@ -43,11 +43,14 @@ class Objector(Predictor):
         asked = text.model_copy(update={"verdicts": lacking or []})
         (written,) = self.annotate(suggestion, [asked], tasks)
         assert isinstance(written, Text)
+        failures = [line for line in written.warnings or () if line not in (text.warnings or ())]
         if lacking is None:
             suggestion.document = written
         else:
-            text.warnings = written.warnings
             for verdict in written.verdicts:
-                objections.keep(suggestion, verdict, self.models)
+                if verdict.objection or not failures:
+                    objections.keep(suggestion, verdict, self.models)
             self.reuse_objections(suggestion)
+        if failures and lacking:
+            raise ArguendoError(" ".join(failures))
         self.store.record_pace(self.role, time.monotonic() - started)

@@ -12,8 +12,6 @@ from arguendo.errors import ArguendoError
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.settings import ModelSettings
-from arguendo.tasks import TASKS
-from arguendo.tasks.base import EncoderTask
 from arguendo_backend import datasets
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
@@ -58,7 +56,11 @@ class Run:
         self.number, self.project, self.settings, self.show = number, project, settings, show
         self.models = ModelSettings()
         self.pipeline = Pipeline(self.models)
-        self.names = [name for name in project.schema.tasks if isinstance(TASKS[name], EncoderTask)]
+        self.names = [
+            task
+            for task in project.schema.tasks
+            if task != "objections" or settings.train_objections
+        ]
         self.learning = self._labelled(runs.training_tasks(project, settings))
 
         # Training picks its best epoch on some of its own tasks: the gate's must stay unseen.
