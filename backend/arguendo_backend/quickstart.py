@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from arguendo.document import Document, Text
@@ -96,12 +97,15 @@ def carry_out(service: Service, studio: Studio, plan: Plan) -> str:
 
 def wait_for_suggestions(service: Service, show: Callable[[str], None]) -> None:
     """Until the first tasks of every project are complete, or something has gone wrong."""
-    waiting = {project.key for project in Project.live(service.store) if project.wiring}
-    while waiting and not service.store.problems():
-        time.sleep(0.5)
-        for project in Project.where(service.store):
-            if project.key in waiting and has_head_start(project, service.settings):
-                show(f"{project.title} is ready.")
-                waiting.remove(project.key)
-            elif service.store.problems(project.key):
-                waiting.discard(project.key)
+    store = service.store
+    waiting = [project for project in Project.live(store) if project.wiring]
+    for second in count(1):
+        for project in [p for p in waiting if has_head_start(p.reread(), service.settings)]:
+            show(f"{project.title} is ready.")
+            waiting.remove(project)
+        if store.problems() or all(store.problems(project.key) for project in waiting):
+            return
+        if second % 30 == 0:
+            titles = ", ".join(project.title for project in waiting)
+            show(f"Still preparing {titles}. Objections are slow without a GPU.")
+        time.sleep(1)

@@ -75,11 +75,3 @@ def claim(store: Store) -> FileLock:
             "another folder."
         ) from None
     return lock
-
-
-def is_running(store: Store) -> bool:
-    try:
-        with store.lock("backend").acquire(blocking=False):
-            return False
-    except Timeout:
-        return True

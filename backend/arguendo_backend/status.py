@@ -1,39 +1,15 @@
 """How a project stands, for the status page and `arguendo status`."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from arguendo.errors import ArguendoError
 from arguendo_backend import datasets
 from arguendo_backend.settings import Settings
-from arguendo_backend.store import Project, Row, runs, suggestions, tasks, versions
+from arguendo_backend.store import Project, Row, reception, runs, suggestions, tasks, versions
 from arguendo_exports.dataset.agreement import Agreement, measure_agreement
-from arguendo_label_config import count_edits, read_annotation, read_prediction, shown_prediction
-from arguendo_label_config.labels import labels_of
 
 NOTICES = 10
-
-
-@dataclass
-class Reception:
-    """What annotators did with the suggestions of one version."""
-
-    annotations: int = 0
-    edits: int = 0
-    seen: Counter[str] = field(default_factory=Counter)
-    kept: Counter[str] = field(default_factory=Counter)
-
-    def share_kept(self, task: str) -> str:
-        return f"{self.kept[task] / self.seen[task]:.0%}" if self.seen[task] else "–"
-
-    @property
-    def edits_per_task(self) -> str:
-        return f"{self.edits / self.annotations:.1f}" if self.annotations else "–"
 
 
 @dataclass
@@ -80,7 +56,7 @@ class Status:
     def versions(self) -> list[Row]:
         """Newest first, each with its `role` and `reception`."""
         roles = {self.project.latest: "preparing", self.project.serving: "serving"}
-        receptions = self._receptions()
+        receptions = reception.by_version(self.project)
         return [
             row | {"role": roles.get(row["name"], ""), "reception": receptions[row["name"]]}
             for row in reversed(versions.history(self.project))
@@ -119,29 +95,6 @@ class Status:
         )
         lines = [f"Task {row['id']}: {' '.join(json.loads(row['messages']))}" for row in rows]
         return lines[:NOTICES] + ["…and more."] * (len(lines) > NOTICES)
-
-    def _receptions(self) -> dict[str, Reception]:
-        receptions: dict[str, Reception] = defaultdict(Reception)
-        for task in tasks.bodies(self.project, runs.LABELLED):
-            for annotation in task["annotations"]:
-                shown = shown_prediction(task, annotation)
-                if shown and shown["result"] and not annotation["was_cancelled"]:
-                    with suppress(ArguendoError):  # The export reports a damaged annotation.
-                        self._tally(receptions[shown["model_version"]], task, annotation, shown)
-        return receptions
-
-    def _tally(
-        self, reception: Reception, task: Row, annotation: Row, shown: Mapping[str, Any]
-    ) -> None:
-        schema = self.project.schema
-        suggested = labels_of(read_prediction(task, shown, schema), schema)
-        answered = list(labels_of(read_annotation(task, annotation, schema), schema))
-        reception.annotations += 1
-        reception.edits += (count_edits(task, annotation, schema) or Counter()).total()
-        reception.seen.update(label.task for label in suggested)
-        # A verdict that nobody opened was neither kept nor refused.
-        reception.seen.subtract(label.task for label in answered if label.origin == "predicted")
-        reception.kept.update(label.task for label in answered if label.origin == "accepted")
 
 
 def _duration(seconds: float) -> str:

@@ -61,3 +61,20 @@ def predict_call(tasks, template="argument"):
 def setup_call(template="argument", **changes):
     call = {"project": KEY, "schema": config(template), "hostname": "http://127.0.0.1:18299"}
     return call | {"access_token": "their-secret", "extra_params": None} | changes
+
+
+def debates():
+    """Stances that even a tiny model learns in a second."""
+    for number in range(56):
+        thesis = f"Build {THINGS[number % 8]} for the {PEOPLE[number % 7]}."
+        reply = {"id": "2", "parent": "1", "text": ["Yes ", "No "][number // 4 % 2] * 12}
+        split = "dev" if number % 4 == 0 else "train"
+        yield {"id": str(number), "split": split, "claims": [{"id": "1", "text": thesis}, reply]}
+
+
+def truth(task):
+    return "Supports" if task["data"]["claim"].startswith("Yes") else "Opposes"
+
+
+def stance(answer):
+    return [choice("stance", answer, "claim")]

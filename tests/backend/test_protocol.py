@@ -30,12 +30,13 @@ def test_a_tree_task_gets_stance_and_specificity(client, working):
 
 def test_one_bad_task_never_fails_its_batch(client, working, store, settings):
     texts = [{"body": "No such key."}, {"text": " "}, {"text": FRENCH}, {"text": ["a list"]}]
+    texts.append({"text": "long " * tasks.LONGEST_TEXT})
     bad = [api_task(number, data=data) for number, data in enumerate(texts, 1)]
     sent = [*bad, None, {"id": "x"}, api_task(9)]
     missing, empty, french, *others, good = client.post("/predict", json=predict_call(sent)).json[
         "results"
     ]
-    assert [missing, *others] == [[]] * 4
+    assert [missing, *others] == [[]] * 5
     assert empty["result"] == french["result"] == []
     assert "verdict" in filled(good)
     notices = " ".join(Status(Project.get(store, KEY), settings).notices)
@@ -45,6 +46,7 @@ def test_one_bad_task_never_fails_its_batch(client, working, store, settings):
         "Task 3: The models",
     ):
         assert cause in notices
+    assert "Task 5: It has over 200,000 characters" in notices
 
 
 def test_an_edited_text_gets_new_suggestions(client, working):

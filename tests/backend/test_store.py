@@ -5,7 +5,7 @@ import pytest
 
 from arguendo.errors import ArguendoError
 from arguendo_backend import datasets
-from arguendo_backend.service import claim, is_running
+from arguendo_backend.service import claim
 from arguendo_backend.store import (
     Project,
     Store,
@@ -58,11 +58,11 @@ def test_a_newer_store_is_refused_untouched(tmp_path):
 
 def test_one_backend_for_a_folder(store):
     lock = claim(store)
-    assert is_running(store)
+    assert store.is_locked("backend")
     with pytest.raises(ArguendoError, match="Another backend"):
         claim(store)
     lock.release()
-    assert not is_running(store)
+    assert not store.is_locked("backend")
 
 
 def test_a_backup_works_as_a_state_folder(project, store, tmp_path):

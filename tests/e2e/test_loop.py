@@ -8,30 +8,13 @@ from playwright.sync_api import expect
 
 from arguendo_backend.cli.projects import train_project
 from arguendo_backend.store import runs, suggestions, versions
-from tests.backend.examples import PEOPLE, THINGS, choice
+from tests.backend.examples import debates, stance, truth
 from tests.e2e import browser
 from tests.e2e.harness import until
 
 pytestmark = pytest.mark.label_studio
 
-ENDINGS = {"Supports": "Yes " * 12, "Opposes": "No " * 12}
 OTHER = {"Supports": "Opposes", "Opposes": "Supports"}
-
-
-def debates():
-    for number in range(56):
-        thesis = f"Build {THINGS[number % 8]} for the {PEOPLE[number % 7]}."
-        reply = {"id": "2", "parent": "1", "text": list(ENDINGS.values())[number // 4 % 2]}
-        split = "dev" if number % 4 == 0 else "train"
-        yield {"id": str(number), "split": split, "claims": [{"id": "1", "text": thesis}, reply]}
-
-
-def truth(task):
-    return next(stance for stance, text in ENDINGS.items() if text == task["data"]["claim"])
-
-
-def stance(answer):
-    return [choice("stance", answer, "claim")]
 
 
 def test_the_loop(site, admin, login, connected, monkeypatch, tmp_path):

@@ -31,6 +31,7 @@ class Choice:
 
 def uncertainty(document: Document) -> float:
     """From 0, when every label is certain or there is none, to 1 for coin tosses."""
+    kinds: list[Sequence[float | None]]
     if isinstance(document, Text):
         kinds = [
             [span.score for span in document.spans],

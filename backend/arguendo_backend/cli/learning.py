@@ -7,7 +7,6 @@ import typer
 from rich.console import Console
 
 from arguendo_backend.cli.projects import Name, describe_decision, open_project
-from arguendo_backend.service import is_running
 from arguendo_backend.settings import Settings
 from arguendo_backend.status import Status
 from arguendo_backend.store import Project, Store, backups, versions
@@ -20,7 +19,8 @@ def status(
     settings = Settings.load()
     store = Store(settings.home)
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    console.print(f"The backend is {'' if is_running(store) else 'not '}running on {store.home}.")
+    state = "running" if store.is_locked("backend") else "stopped"
+    console.print(f"The backend of {store.home} is {state}.")
     for problem in store.problems():
         console.print(f"Problem with {problem['source']}: {problem['message']}", style="red")
     for project in [Project.find(store, name)] if name else Project.where(store):

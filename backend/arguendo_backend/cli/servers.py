@@ -45,7 +45,7 @@ def up(
     from arguendo_backend.web.server import listen, serving
 
     settings = Settings.load(port=port, label_studio_port=label_studio_port, host="127.0.0.1")
-    plans = []
+    plans: list[quickstart.Plan] = []
     if files:
         plans += quickstart.plan_files(files[0], list(read(files, reading)), template, keep_labels)
     store = Store(settings.home)
@@ -72,6 +72,8 @@ def up(
                 f"  Status        {settings.address}\n\n"
                 "Open a project and press Label All Tasks. Ctrl-C stops everything."
             )
+            if store.pace("objections") > settings.patience:
+                typer.echo("A task that you reach before its objection is written comes without.")
             process.wait()
             raise ArguendoError(f"Label Studio stopped. See {store.home / launch.LOG}.")
 

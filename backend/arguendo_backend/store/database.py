@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from arguendo.errors import ArguendoError
 from arguendo_backend.store.migrations import MIGRATIONS
@@ -25,6 +25,7 @@ class Store:
     def __init__(self, home: Path) -> None:
         self.home = home.expanduser().absolute()
         self.path = self.home / "arguendo.db"
+        self.address_file = self.home / "address"  # Where the backend last listened.
         self._local = threading.local()
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
@@ -93,6 +94,13 @@ class Store:
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system frees when its holder dies."""
         return FileLock(self.home / f"{name}.lock", thread_local=False)
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
 
     def revision(self) -> int:
         """A number that changes when another connection writes. Costs next to nothing."""

@@ -30,7 +30,6 @@ create table versions (
 create table tasks (
     project text not null,
     id integer not null,
-    body text not null,             -- as Label Studio's API gives it
     stamp text,                     -- changes when the task does; null until it is synced
     identity text,
     wording text,                   -- a digest that duplicates share, as they do their split
@@ -41,10 +40,13 @@ create table tasks (
     labels_changed_at real,
     blind integer not null default 0,
     wanted integer not null default 0,
+    reception text,                 -- how its suggestions were edited
+    body text not null,             -- as Label Studio's API gives it; last, as it is long
     primary key (project, id)
 );
 create index tasks_by_state on tasks (project, touched, problem, id);
-create index tasks_labelled on tasks (project, split, labels_changed_at) where labels is not null;
+create index tasks_labelled on tasks (project, labels) where labels is not null;
+create index tasks_by_split on tasks (project, split);
 create index tasks_by_wording on tasks (project, wording, id);
 create index tasks_wanted on tasks (project, wanted) where wanted > 0;
 create table predictions (          -- what Label Studio holds

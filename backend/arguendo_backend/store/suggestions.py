@@ -15,6 +15,7 @@ from arguendo_backend.store.projects import Project
 from arguendo_backend.store.tasks import Wanted
 from arguendo_label_config import to_result
 
+HEAD_START = 2  # Tasks that a version has ready before annotators get it.
 RETRY_SECONDS = 120  # After the models failed, or a prediction that we sent did not turn up.
 
 # In these fragments `t` is a task and `s` is its suggestion.
@@ -179,6 +180,11 @@ def ready(project: Project) -> int:
 def preparing(project: Project) -> int:
     """How many tasks have a place in the queue and are not published yet."""
     return count(project, f"{QUEUED} and {PENDING}")
+
+
+def stocked(project: Project) -> int:
+    """How many tasks of the queue are complete, whether published or about to be."""
+    return count(project, f"{QUEUED} and (s.complete or t.blind)")
 
 
 def backlog(project: Project) -> tuple[int, int]:

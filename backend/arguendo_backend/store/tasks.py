@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import Any
 
+from arguendo.document import Text
 from arguendo.errors import ArguendoError
+from arguendo_backend.store import reception
 from arguendo_backend.store.database import Row
 from arguendo_backend.store.projects import Project
 from arguendo_exports.splits import split_of, wording
 from arguendo_label_config import read_task, task_key
 
+LONGEST_TEXT = 200_000  # Characters. A longer one would keep every annotator waiting.
 # Some bulk actions of Label Studio change the counts and leave the time as it was.
 STAMPED = ("updated_at", "total_annotations", "cancelled_annotations", "total_predictions")
 KEPT = ("id", "project", "data", "annotations", "predictions")
@@ -44,7 +47,12 @@ def save(project: Project, tasks: Iterable[Row]) -> None:
             # Skips are annotations to Label Studio, but not labels.
             answers = {a["id"]: a["result"] for a in task["annotations"] if not a["was_cancelled"]}
             labels = digest(answers) if answers else None
-            state = {"stamp": stamp(task), "touched": bool(task["annotations"]), "labels": labels}
+            state: Row = {
+                "stamp": stamp(task),
+                "touched": bool(task["annotations"]),
+                "labels": labels,
+            }
+            state["reception"] = list(reception.tally(task, project.schema))
             if labels != known.get("labels"):
                 state["labels_changed_at"] = time.time()
             _write(project, {field: task[field] for field in KEPT}, known, state)
@@ -119,6 +127,9 @@ def _known(project: Project, id_: int) -> Row:
 
 def _read(project: Project, body: Row) -> Row:
     document = read_task(body, project.schema)
+    parts = [document] if isinstance(document, Text) else document.claims
+    if sum(len(part.text) for part in parts) > LONGEST_TEXT:
+        raise ArguendoError(f"It has over {LONGEST_TEXT:,} characters. Cut it into shorter tasks.")
     words = digest(wording(document))
     first = project.value(
         """select split from tasks where project = :project and wording = :words and id < :id

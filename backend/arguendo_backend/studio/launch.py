@@ -98,7 +98,7 @@ def settings_for(login: dict[str, str], settings: Settings) -> Settings:
     own = {
         "label_studio_url": login["ARGUENDO_LABEL_STUDIO_URL"],
         "label_studio_token": SecretStr(login["ARGUENDO_LABEL_STUDIO_TOKEN"]),
-        "backend_url": f"http://127.0.0.1:{settings.port}",
+        "backend_url": None,
     }
     return settings.model_copy(update=own)
 

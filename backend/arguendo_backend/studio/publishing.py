@@ -8,7 +8,6 @@ from arguendo_backend.studio.client import NotFoundError, RefusedError, Studio
 from arguendo_backend.studio.sync import refresh
 
 BATCH = 25  # Other projects get a turn in between.
-HEAD_START = 2  # Tasks that a version has ready before annotators get it.
 
 
 def publish(studio: Studio, project: Project) -> None:
@@ -24,8 +23,8 @@ def publish(studio: Studio, project: Project) -> None:
 
 
 def has_head_start(project: Project, settings: Settings) -> bool:
-    ready = suggestions.ready(project)
-    return ready >= min(HEAD_START, settings.window) or ready >= tasks.count(project, tasks.OPEN)
+    enough = min(suggestions.HEAD_START, settings.window, tasks.count(project, tasks.OPEN))
+    return suggestions.ready(project) >= enough
 
 
 def advance(project: Project, settings: Settings) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arguendo.errors import ArguendoError
-from arguendo_backend.settings import USER, Settings
+from arguendo_backend.settings import USER, Settings, is_local
 from arguendo_backend.store import Project, Row, Store, registry
 from arguendo_backend.studio.client import RefusedError, Studio, project_key
 from arguendo_backend.studio.sync import sync
@@ -41,8 +41,12 @@ class Wiring:
         # The backend's `url`, the project settings to `restore`, and the title of a backend that
         # was there before, added `by_hand`.
         self.saved = self.known.wiring if self.known else None
-        self.old_url: str = self.saved["url"] if self.saved else settings.address
-        self.url = settings.backend_url or self.old_url
+        here = store.address_file.read_text() if store.address_file.exists() else None
+        self.old_url: str = (
+            self.saved["url"] if self.saved else settings.backend_url or here or settings.address
+        )
+        # An address of this machine follows the backend's port. Another was given, and stays.
+        self.url = settings.backend_url or (is_local(self.old_url) and here) or self.old_url
 
     def preview(self, label_map: dict[str, str] | None, overlap: float | None) -> list[Change]:
         known_map = self.known.label_map if self.known else {}

@@ -40,5 +40,6 @@ def serving(settings: Settings) -> Iterator[Service]:
             connection_limit=500,
             max_request_body_size=access.LARGEST_REQUEST,
         )
+        service.store.address_file.write_text(settings.address)
         threading.Thread(target=server.run, daemon=True).start()
         yield service

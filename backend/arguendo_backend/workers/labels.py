@@ -50,7 +50,8 @@ class Labeller(Predictor):
         return True
 
     def _label(self, waiting: list[Suggestion]) -> bool:
-        batch, size = [], 0
+        batch: list[Suggestion] = []
+        size = 0
         for suggestion in waiting:
             size += len(str(suggestion.task["data"]))
             if not batch or size <= BATCH_CHARACTERS:

@@ -11,7 +11,7 @@ from arguendo.pipeline import Pipeline
 from arguendo.settings import ModelSettings
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
-from arguendo_backend.store import Project, Store, objections, versions
+from arguendo_backend.store import Project, Store, objections, suggestions, versions
 from arguendo_backend.store.suggestions import Suggestion
 
 REST_SECONDS = 30  # For a project whose work failed, so that it does not crowd out the others.
@@ -43,8 +43,10 @@ class Predictor(ABC):
                     time.sleep(0.1)
 
     def step(self) -> bool:
-        """Waiting annotators come first. Otherwise the projects take turns."""
-        projects = sorted(Project.live(self.store), key=lambda p: self._turns.get(p.key, 0))
+        """Waiting annotators come first, then queues about to run dry. Otherwise turns."""
+        projects = sorted(
+            Project.live(self.store), key=lambda p: (not _is_low(p), self._turns.get(p.key, 0))
+        )
         rested = [p for p in projects if self._turns.get(p.key, 0) <= time.monotonic()]
         for work, queue in (self.urgent, projects), (self.background, rested):
             for project in queue:
@@ -87,3 +89,7 @@ class Predictor(ABC):
         if not (slow and isinstance(suggestion.document, Text)):
             return []
         return objections.reuse(suggestion, self.models) if slow == ["objections"] else None
+
+
+def _is_low(project: Project) -> bool:
+    return bool(project.wiring) and suggestions.stocked(project) < suggestions.HEAD_START

@@ -89,4 +89,5 @@ class Supervisor:
                     runs.unfinished(self.store, project) or runs.obstacle(project, self.settings)
                 ):
                     runs.request(project)
-        return bool(runs.unfinished(self.store))
+        # `arguendo train --project` may be at it already.
+        return bool(runs.unfinished(self.store)) and not self.store.is_locked("training")
