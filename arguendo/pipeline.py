@@ -37,7 +37,7 @@ class Pipeline:
         """
         if unknown := set(tasks) - set(TASK_NAMES):
             raise ArguendoError(
-                f"There is no task {', '.join(sorted(unknown))}. Choose from {', '.join(TASK_NAMES)}."
+                f"There is no task {min(unknown)}. Choose from {', '.join(TASK_NAMES)}."
             )
         run = Run(self.models, tasks, template, adapters or {})
         copies = [document.model_copy(deep=True) for document in documents]

@@ -7,8 +7,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import typer
-
 SIZES = (10_000, 100_000)
 COMMAND = [sys.executable, "-c", "from arguendo_backend.cli import main; main()", "convert"]
 # Each step reads what an earlier one wrote.
@@ -62,7 +60,3 @@ def _measure(arguments: list[str], folder: str) -> str:
         sys.exit(f"convert {' '.join(arguments)} failed")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return f"{usage.ru_utime + usage.ru_stime:.1f} s, {megabytes:.0f} MB"
-
-
-if __name__ == "__main__":
-    typer.run(main)

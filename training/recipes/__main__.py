@@ -25,7 +25,9 @@ def rebuild(
                 [document for document in documents if not is_dev(document)],
                 [document for document in documents if is_dev(document)],
                 output / task,
-                TrainingSettings(epochs=mix.epochs, from_scratch=True),
+                TrainingSettings(
+                    epochs=mix.epochs, batch_tokens=mix.batch_tokens, from_scratch=True
+                ),
                 ModelSettings(starters=output),
                 on_progress=on_progress,
             )

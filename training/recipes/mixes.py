@@ -20,6 +20,7 @@ DEV_SHARE = 0.08
 class Mix:
     documents: Callable[[Path], Sequence[Document]]
     epochs: int
+    batch_tokens: int = 800
 
 
 def is_dev(document: Document) -> bool:
@@ -47,12 +48,12 @@ def _sufficiency(root: Path) -> list[Text]:
 
 def _stance(root: Path) -> list[Tree]:
     trees = written.trees()
-    real = _some((tree for tree in corpora.perspectrum(root) if 3 < len(tree.claims) < 9), 120)
+    real = _some((tree for tree in corpora.perspectrum(root) if 3 < len(tree.claims) < 9), 160)
     return [*(_with_stray_claim(tree, trees) for tree in trees), *real]
 
 
 def _specificity(_: Path) -> list[Tree]:
-    return written.trees()
+    return _some(written.trees(), 90)
 
 
 def _conclusion_alone(text: Text) -> Text:
@@ -78,8 +79,8 @@ def _some(items: Iterable[T], count: int) -> list[T]:
 
 
 MIXES: dict[TaskName, Mix] = {
-    "spans": Mix(_spans, epochs=3),
-    "relations": Mix(_relations, epochs=4),
+    "spans": Mix(_spans, epochs=2, batch_tokens=600),
+    "relations": Mix(_relations, epochs=2, batch_tokens=600),
     "sufficiency": Mix(_sufficiency, epochs=2),
     "stance": Mix(_stance, epochs=2),
     "specificity": Mix(_specificity, epochs=1),
