@@ -23,15 +23,13 @@ def predict(project: Project, sent: list[Any], settings: Settings) -> list[Row |
     readable = [_read(task) for task in sent]
     tasks.notice(project, filter(None, readable))
     ids = [task["id"] for task in readable if task]
-    opened = (
-        len(sent) == 1
-    )  # The labelling stream asks for one task, Retrieve Predictions for many.
+    # The labelling stream asks for one task, and Retrieve Predictions for many.
+    opened = len(sent) == 1
     tasks.want(project, ids, Wanted.NOW if opened else Wanted.SOON)
     try:
         project = _wait(project, ids, deadline, complete=False)
-        if project.store.pace("objections") <= settings.patience:
-            deadline = min(deadline, time.monotonic() + settings.patience)
-            project = _wait(project, ids, deadline, complete=True)
+        deadline = min(deadline, time.monotonic() + patience(project, settings))
+        project = _wait(project, ids, deadline, complete=True)
         # A prediction cannot be replaced, so a batch holds back what we can publish complete later.
         hold_back = not opened and project.wiring and settings.label_studio_token
         answers = {}
@@ -45,6 +43,15 @@ def predict(project: Project, sent: list[Any], settings: Settings) -> list[Row |
     if opened and ids:
         look_ahead(project, ids[0], settings)
     return [answers.get(task["id"], []) if task else [] for task in readable]
+
+
+def patience(project: Project, settings: Settings) -> float:
+    """Seconds to wait for objections: none, if they are known to take longer or to fail."""
+    store = project.store
+    # Without `connect` few tasks are prepared ahead, and waiting is the only way to an objection.
+    limit = settings.patience if project.wiring else settings.patience_unconnected
+    failing = any(problem["source"] == "objections" for problem in store.problems())
+    return 0 if failing or store.pace("objections") > limit else limit
 
 
 def look_ahead(project: Project, after: int, settings: Settings) -> None:

@@ -32,7 +32,8 @@ class Settings(BaseSettings):
 
     window: int = Field(default=20, ge=1)  # Tasks kept ready in each project.
     candidates: int = Field(default=8, ge=1)  # Tasks scored for each one that is chosen.
-    patience: float = Field(default=10, ge=0, le=60)  # Seconds to wait for an objection.
+    patience: float = Field(default=10, ge=0)  # Seconds that an open task waits for objections.
+    patience_unconnected: float = Field(default=45, ge=0)
     retrain_after: int = Field(default=25, ge=1)
     min_dev: int = Field(default=10, ge=1)
     train_objections: bool = False  # Takes a second copy of the generator, and wants a GPU.

@@ -32,18 +32,17 @@ class Status:
     def queue(self) -> str:
         project, store = self.project, self.project.store
         unlabelled, incomplete = suggestions.backlog(project)
-        ready = suggestions.ready(project) if project.wiring else None
-        if ready is not None:
+        parts = []
+        if project.wiring:
+            ready = suggestions.ready(project)
             window = min(self.settings.window, tasks.count(project, tasks.OPEN))
             unlabelled += max(window - ready - suggestions.preparing(project), 0)
-        parts = [f"{ready:,} ready"] if ready is not None else []
+            parts.append(f"{ready:,} ready")
         if waiting := unlabelled + incomplete:
+            parts.append(f"{waiting:,} in preparation")
             slow = store.pace("objections") if project.schema.objection else 0
-            seconds = unlabelled * store.pace("labels") + waiting * slow
-            parts += [
-                f"{waiting:,} in preparation",
-                *[f"{_duration(seconds)} left"] * (seconds > 0),
-            ]
+            if seconds := unlabelled * store.pace("labels") + waiting * slow:
+                parts.append(f"{_duration(seconds)} left")
         return ", ".join(parts) or "nothing waiting"
 
     @property
@@ -94,7 +93,7 @@ class Status:
             where version = :serving and messages is not null limit {NOTICES + 1}"""
         )
         lines = [f"Task {row['id']}: {' '.join(json.loads(row['messages']))}" for row in rows]
-        return lines[:NOTICES] + ["…and more."] * (len(lines) > NOTICES)
+        return [*lines[:NOTICES], "…and more."] if len(lines) > NOTICES else lines
 
 
 def _duration(seconds: float) -> str:

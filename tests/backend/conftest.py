@@ -19,7 +19,7 @@ def own_home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def settings():
-    return Settings(window=4, candidates=3, patience=60, retrain_after=5, min_dev=2)
+    return Settings(window=4, candidates=3, retrain_after=5, min_dev=2)
 
 
 @pytest.fixture

@@ -6,7 +6,11 @@ from tests.backend.examples import api_task, predict_call, setup_call
 
 
 def test_the_official_runner_gets_our_versions_and_suggestions(tiny_env, tmp_path, monkeypatch):
-    for name, value in {**tiny_env, "MODEL_DIR": str(tmp_path), "ARGUENDO_PATIENCE": "0"}.items():
+    for name, value in {
+        **tiny_env,
+        "MODEL_DIR": str(tmp_path),
+        "ARGUENDO_PATIENCE_UNCONNECTED": "0",
+    }.items():
         monkeypatch.setenv(name, value)
     api = pytest.importorskip("label_studio_ml.api")
     from arguendo_backend import ml_base

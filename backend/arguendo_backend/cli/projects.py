@@ -127,8 +127,10 @@ def export(
 ) -> None:
     """Write a project's human labels as a data set, with splits and a data card."""
     project, settings = open_project(name)
-    if not offline:
-        project = sync(Studio(settings), project, sweep=True)
+    try:
+        project = project if offline else sync(Studio(settings), project, sweep=True)
+    except ArguendoError as error:
+        raise ArguendoError(f"{error} --offline exports what was last synced.") from None
     dataset = datasets.build(
         replace(project, filters={}) if remember else project,
         options=choosing,

@@ -20,11 +20,13 @@ class Imported:
     left_out: Counter[str] = field(default_factory=Counter)
 
     def __str__(self) -> str:
-        parts = [f"Added {self.added:,} tasks"]
-        parts += [f"{self.labelled:,} of them with labels"] * bool(self.labelled)
-        parts += [f"skipped {self.known:,} that are already there"] * bool(self.known)
-        lost = [f" The config has no place for {n:,} {x} labels." for x, n in self.left_out.items()]
-        return f"{', '.join(parts)}.{''.join(lost)}"
+        added = f"Added {self.added:,} tasks"
+        if self.labelled:
+            added += f", {self.labelled:,} of them with labels"
+        if self.known:
+            added += f", skipped {self.known:,} that are already there"
+        lost = [f"The config has no place for {n:,} {x} labels." for x, n in self.left_out.items()]
+        return " ".join([f"{added}.", *lost])
 
 
 def import_documents(studio: Studio, project: Project, documents: Iterable[Document]) -> Imported:

@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 import subprocess
-import sys
 import time
 import venv
 from collections.abc import Iterator
@@ -48,8 +47,8 @@ def install() -> Path:
     with FileLock(f"{folder}.lock"):
         if not (finished.exists() and shutil.which("python", path=scripts)):
             print(f"Installing Label Studio {RELEASE} into {folder}. It takes 1 GB.", flush=True)
-            venv.create(folder, clear=True, symlinks=os.name != "nt")
-            pip = [sys.executable, "-m", "pip", "--python", str(folder), "install", "--no-compile"]
+            venv.create(folder, clear=True, symlinks=os.name != "nt", with_pip=True)
+            pip = [str(scripts / "python"), "-m", "pip", "install", "--no-compile"]
             _run_installer([*pip, f"label-studio=={RELEASE}"])
             finished.touch()
     return scripts / "label-studio"
@@ -141,5 +140,5 @@ def _answers(url: str) -> bool:
     return False
 
 
-if __name__ == "__main__":  # For `make test`, which needs it without starting it.
+if __name__ == "__main__":  # For CI, which installs it beside other work.
     install()

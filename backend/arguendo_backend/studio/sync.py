@@ -40,10 +40,7 @@ def fetch_project(studio: Studio, project: Project) -> Row:
         return remote
     if project.synced_at:  # Otherwise it belongs to another Label Studio, which may still call.
         project.update(gone=True)
-    raise GoneError(
-        f"Project {project} is not in the Label Studio at {studio.url}. "
-        f"`arguendo export {project.key} --offline` writes what was synced."
-    )
+    raise GoneError(f"Project {project} is not in the Label Studio at {studio.url}.")
 
 
 def refresh(studio: Studio, project: Project, ids: list[int]) -> None:

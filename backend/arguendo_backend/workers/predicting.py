@@ -45,9 +45,10 @@ class Predictor(ABC):
     def step(self) -> bool:
         """Waiting annotators come first, then queues about to run dry. Otherwise turns."""
         projects = sorted(
-            Project.live(self.store), key=lambda p: (not _is_low(p), self._turns.get(p.key, 0))
+            Project.where(self.store), key=lambda p: (not _is_low(p), self._turns.get(p.key, 0))
         )
-        rested = [p for p in projects if self._turns.get(p.key, 0) <= time.monotonic()]
+        now = time.monotonic()
+        rested = [p for p in projects if not p.gone and self._turns.get(p.key, 0) <= now]
         for work, queue in (self.urgent, projects), (self.background, rested):
             for project in queue:
                 try:
@@ -73,10 +74,9 @@ class Predictor(ABC):
 
     def tasks(self, project: Project, slow: bool) -> list[TaskName]:
         """The quick or the slow tasks for a config. A text's tasks need those before them."""
-        shown = project.schema.tasks
-        needed = (
-            shown if project.schema.holds_trees else TASK_NAMES[: TASK_NAMES.index(shown[-1]) + 1]
-        )
+        needed = project.schema.tasks
+        if not project.schema.holds_trees:
+            needed = TASK_NAMES[: TASK_NAMES.index(needed[-1]) + 1]
         generated = ["objections", *(["sufficiency"] if self.models.verdict == "casa" else [])]
         return [task for task in needed if (task in generated) == slow]
 

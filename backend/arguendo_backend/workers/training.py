@@ -39,9 +39,8 @@ def work_off(settings: Settings, show: Progress = lambda activity, done: None) -
             runs.update(store, number, started_at=time.time())
             try:
                 project = sync(Studio(settings), project, sweep=True)
-                runs.update(
-                    store, number, started_at=time.time()
-                )  # The sweep's labels are not new.
+                # Again, or the labels that the sweep brought would count as new.
+                runs.update(store, number, started_at=time.time())
                 Run(number, project, settings, show).finish()
                 project.report("training", None)
                 store.report("training", None)
@@ -148,6 +147,6 @@ class Run:
             "serving_score": decision.serving_score,
             "candidate_score": decision.candidate_score,
             "promoted": decision.promote and not overtaken,
-            "reason": decision.reason + held * (decision.promote and overtaken),
+            "reason": decision.reason + (held if decision.promote and overtaken else ""),
         }
         self.project.store.put("decisions", {"run": self.number, "task": task}, row)
