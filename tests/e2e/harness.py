@@ -99,7 +99,15 @@ class Site:
         return self.run("import", name, path)
 
     def wait_for_window(self, name, size):
-        until(lambda: suggestions.ready(self.project(name)) >= size)
+        def ready():
+            project = self.project(name)
+            failures = [
+                p for p in self.store.problems(project.key) if p["source"] != "Label Studio"
+            ]
+            assert not failures
+            return suggestions.ready(project) >= size
+
+        until(ready)
 
 
 class User:

@@ -62,7 +62,7 @@ def test_a_backend_that_cannot_be_used_leaves_no_trace(site, admin, own, tmp_pat
     attempts = {
         "Can't connect": {"ARGUENDO_BACKEND_URL": f"http://127.0.0.1:{free_port()}"},
         "401": {"ARGUENDO_PASSWORD": "wrong"},
-        "400 Client Error": {"ARGUENDO_HOME": str(tmp_path)},
+        "another state folder": {"ARGUENDO_HOME": str(tmp_path)},
     }
     for cause, variables in attempts.items():
         with pytest.raises(ArguendoError, match=cause):

@@ -72,7 +72,9 @@ def up(
                 f"  Status        {settings.address}\n\n"
                 "Open a project and press Label All Tasks. Ctrl-C stops everything."
             )
-            if store.pace("objections") > settings.patience:
+            if store.value("select count(*) from problems"):
+                typer.echo("Suggestions may be missing: the status page says why.")
+            elif store.pace("objections") > settings.patience:
                 typer.echo("A task that you reach before its objection is written comes without.")
             process.wait()
             raise ArguendoError(f"Label Studio stopped. See {store.home / launch.LOG}.")
