@@ -9,7 +9,7 @@ import torch
 from peft import LoraConfig
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from arguendo.errors import ArguendoError
@@ -62,6 +62,6 @@ class AdapterFiles:
                 PEFT_PREFIX + name: weight.detach().to("cpu", torch.float16).contiguous()
                 for name, weight in self.weights.items()
             }
-            save_file(halved, draft / WEIGHTS, metadata={"format": "pt"})
+            (draft / WEIGHTS).write_bytes(save(halved, metadata={"format": "pt"}))
             (draft / MANIFEST).write_text(self.manifest.model_dump_json(indent=2) + "\n", "utf-8")
             draft.rename(folder)

@@ -8,6 +8,7 @@ from recipes.written import parse_text
 NATURAL = Argument(("Honey is natural.",), "Honey is safe for babies.")
 WEAK = "[1>2 Honey is natural], so [2 honey is safe for babies]. | no"
 GOOD = "Spores that grow in an infant's gut can come straight from the hive."
+DENIAL = "Nearly every jar in the shops is only coloured sugar syrup from a large factory."
 
 
 @pytest.mark.parametrize(
@@ -108,9 +109,10 @@ def test_a_bad_objection_is_not_well_formed(text):
 
 
 def test_the_best_candidate_is_kept_and_only_for_an_insufficient_verdict(chat_server, monkeypatch):
-    drawn = iter(["Some bees feed on poisonous flowers.", GOOD, "Honey is not safe.", "Jars break"])
+    drawn = iter(["Some bees feed on poisonous flowers.", GOOD, "Honey is not safe.", DENIAL])
     chat_server.answer = lambda body: next(drawn)
     monkeypatch.setattr(objections, "merit", lambda found, run: [len(t) for _, t in found])
+    monkeypatch.setattr(objections, "denies_premise", lambda text, *_: "sugar" in text)
     texts = [parse_text("d", WEAK), parse_text("d", WEAK.replace("| no", "| yes"))]
     found = chat_server.pipeline.annotate(texts, ["objections"])
     assert [text.verdicts[0].objection for text in found] == [GOOD, None]

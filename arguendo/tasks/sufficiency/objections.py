@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import sentencex
+import torch
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from arguendo.document import Text, Verdict
@@ -19,13 +20,14 @@ from arguendo.tasks.sufficiency.casa import Trace
 ROUNDS = 2
 DRAWS_A_ROUND = 4
 FEWEST_NEW_WORDS = 3
+AMPLE_NEW_WORDS = 8
 MOST_SENTENCES = 2
-LEAST_OPPOSITION = 0.5
 STEM_LETTERS = 5
 # These talk about the argument, where an objection should talk about the world.
 META_WORDS = re.compile(
-    r"\b(premise|conclusion|argument|fallacy|reasoning|statement|possibility)", re.IGNORECASE
+    r"\b(premise|conclusion|argument|fallacy|reasoning|statement)", re.IGNORECASE
 )
+LEADING_BUT = re.compile(r"^(?:However,|But|Yet) (\w)")
 
 
 class Objections(Task[Text]):
@@ -50,16 +52,15 @@ class Objections(Task[Text]):
         requests = [Request(prompts.argument(a), n) for _, a in cases for n in samples]
         drawn = iter(run.models.complete(prompts.OBJECTION, requests, run.adapters.get(self.name)))
         candidates = [
-            (verdict, argument, text)
+            (verdict, argument, LEADING_BUT.sub(lambda first: first[1].upper(), text))
             for verdict, argument in cases
             for text in [*(next(drawn) for _ in samples), *_from_trace(verdict, argument)]
             if is_well_formed(text, argument)
         ]
         merits = merit([(argument, text) for _, argument, text in candidates], run)
-        for value, (verdict, _, text) in sorted(
-            zip(merits, candidates, strict=True), key=lambda ranked: ranked[0]
-        ):
-            if value > 0:
+        ranked = sorted(zip(merits, candidates, strict=True), key=lambda pair: -pair[0])
+        for value, (verdict, argument, text) in ranked:
+            if value and not verdict.objection and not denies_premise(text, argument, run):
                 verdict.objection = text
 
     def has_gold(self, document: Text) -> bool:
@@ -94,27 +95,34 @@ def is_well_formed(text: str, argument: Argument) -> bool:
     return (
         text.rstrip("\"'”’)").endswith((".", "!"))
         and len(sentencex.segment("en", text)) <= MOST_SENTENCES
-        and len(_stems(text) - _stems(given)) >= FEWEST_NEW_WORDS
+        and len(_new_stems(text, argument)) >= FEWEST_NEW_WORDS
         and bool(META_WORDS.search(given) or not META_WORDS.search(text))
     )
 
 
+@torch.no_grad()
 def merit(candidates: Sequence[tuple[Argument, str]], run: Run) -> list[float]:
-    """How well each text opposes its conclusion and grants its premises; 0 if it fails either.
+    """How concretely each text opposes its conclusion; 0 if it does not.
 
     NLI misses objections that undercut without denying, so opposition is the stance adapter's call.
     """
-    encoder = run.models.encoder
+    encoder, adapter = run.models.encoder, run.adapter("stance")
     inputs = [encoder.tokenizer.pair(text, a.conclusion)[0] for a, text in candidates]
-    adapter = run.adapter("stance")
     stances = encoder.run(inputs, adapter, "sequence")
-    toward_premises = encoder.nli([(text, a.grounds) for a, text in candidates])
     merits = []
-    for (argument, _), logits, nli in zip(candidates, stances, toward_premises, strict=True):
+    for (argument, text), logits in zip(candidates, stances, strict=True):
         opposes = float((logits / adapter.manifest.temperature).softmax(-1)[STANCES.index("con")])
-        denies = nli["contradiction"] if argument.premises else 0.0
-        merits.append(opposes * (1 - denies) if opposes > LEAST_OPPOSITION > denies else 0.0)
+        concrete = min(len(_new_stems(text, argument)) / AMPLE_NEW_WORDS, 1)
+        merits.append(opposes * concrete if opposes > 0.5 else 0.0)
     return merits
+
+
+def denies_premise(text: str, argument: Argument, run: Run) -> bool:
+    """NLI often sees a contradiction one way round only, and a real one holds both ways."""
+    if not argument.premises:
+        return False
+    both_ways = run.models.encoder.nli([(text, argument.grounds), (argument.grounds, text)])
+    return all(judgement["contradiction"] > 0.5 for judgement in both_ways)
 
 
 def _lacking(document: Text) -> list[tuple[Verdict, Argument]]:
@@ -133,6 +141,10 @@ def _from_trace(verdict: Verdict, argument: Argument) -> Iterator[str]:
             if situation.vote == "contradiction":
                 sentences = sentencex.segment("en", situation.revised)
                 yield " ".join(s.strip() for s in sentences if _stems(s) - premise_stems)
+
+
+def _new_stems(text: str, argument: Argument) -> set[str]:
+    return _stems(text) - _stems(f"{argument.grounds} {argument.conclusion}")
 
 
 def _stems(text: str) -> set[str]:
