@@ -7,7 +7,7 @@ from arguendo_backend.store import registry, runs, tasks, versions
 from arguendo_backend.workers import training
 from arguendo_backend.workers.supervisor import Supervisor
 from arguendo_label_config import to_tasks
-from tests.backend.examples import KEY, api_task, config, debates, stance, truth
+from tests.backend.examples import KEY, api_task, argument, config, debates, stance, truth
 
 
 @pytest.fixture
@@ -42,6 +42,36 @@ def test_an_interrupted_run_changes_nothing_and_starts_again(project, settings):
     assert list(versions.folder(project).iterdir()) == [adapters["stance"]]
     trained = project.rows("select value from decisions, json_each(documents) where promoted")
     assert {row["value"] for row in trained} == {n for n in range(1, 51) if n % 4 != 1}
+
+
+@pytest.mark.parametrize("template", ["argument", "essay"])
+def test_every_task_of_a_text_project_is_trained_and_judged(project, store, settings, template):
+    settings.min_dev, settings.train_objections = 2, template == "argument"
+    texts = registry.register(store, "4.1", config(template))
+    for number in range(1, 13):
+        text = argument(number)
+        cut = text.index(", so ")
+        spans = [
+            {"id": "p", "start": 0, "end": cut, "label": "Premise"},
+            {"id": "c", "start": cut + 5, "end": len(text) - 1, "label": "Conclusion"},
+        ]
+        verdict = {"conclusion": "c", "sufficient": number % 2 == 0}
+        verdict["objection"] = None if verdict["sufficient"] else "They were all tourists."
+        record = {"id": number, "text": text, "spans": spans, "verdicts": [verdict]}
+        record |= {"relations": [{"source": "p", "target": "c"}]}
+        record |= {"split": "dev" if number < 5 else "train"}
+        (task,) = to_tasks(parse_document(record), texts.schema)
+        tasks.save(texts, [api_task(number, task["annotations"][0]["result"], data=task["data"])])
+    store.execute("delete from runs")
+    runs.request(texts)
+    training.work_off(settings)
+    assert store.problems(texts.key) == []
+    judged = {d["task"] for d in runs.decisions(texts) if d["candidate_score"] is not None}
+    assert judged == {
+        "spans",
+        "sufficiency",
+        "objections" if template == "argument" else "relations",
+    }
 
 
 def test_freezing_stops_a_run_that_is_under_way(project, settings):

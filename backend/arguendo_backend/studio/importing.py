@@ -20,11 +20,11 @@ class Imported:
     left_out: Counter[str] = field(default_factory=Counter)
 
     def __str__(self) -> str:
-        added = f"Added {self.added:,} tasks"
+        added = "Added 1 task" if self.added == 1 else f"Added {self.added:,} tasks"
         if self.labelled:
             added += f", {self.labelled:,} of them with labels"
         if self.known:
-            added += f", skipped {self.known:,} that are already there"
+            added += f", skipped {self.known:,} already there"
         lost = [f"The config has no place for {n:,} {x} labels." for x, n in self.left_out.items()]
         return " ".join([f"{added}.", *lost])
 
