@@ -1,6 +1,7 @@
 """Run tasks over documents."""
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,7 +41,7 @@ class Pipeline:
                 f"There is no task {min(unknown)}. Choose from {', '.join(TASK_NAMES)}."
             )
         run = Run(self.models, tasks, template, adapters or {})
-        copies = [document.model_copy(deep=True) for document in documents]
+        copies = [deepcopy(document) for document in documents]
         readable = [_check_readable(document) for document in copies]
         for task in (task for task in TASKS.values() if task.name in tasks):
             batch = []

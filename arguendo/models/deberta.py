@@ -52,7 +52,7 @@ def _attend(
     """Disentangled attention. `rows[i, j]` is the row of `positions` for query i and key j."""
 
     def by_head(projected: Tensor) -> Tensor:
-        return projected.unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
+        return torch.unflatten(projected, -1, (attention.num_attention_heads, -1)).transpose(1, 2)
 
     def against_positions(content: Tensor, projection: Any, index: Tensor) -> Tensor:
         table = by_head(projection(positions))[0] * scale

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import huggingface_hub.utils
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from arguendo.errors import ArguendoError
 from arguendo.settings import ModelSettings
@@ -41,7 +41,7 @@ def load_checkpoint(auto_class: Any, name: str, settings: ModelSettings) -> tupl
     """A frozen model and its tokenizer, from safetensors only and with no remote code."""
     options = {"trust_remote_code": False}
     transformers.logging.disable_progress_bar()
-    huggingface_hub.utils.enable_progress_bars()  # Only downloads take long enough for one.
+    enable_progress_bars()  # Only downloads take long enough for one.
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         model = auto_class.from_pretrained(
