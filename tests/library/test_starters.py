@@ -59,6 +59,7 @@ def test_offsets_survive_emoji_and_wrapping(pipeline):
             True,
         ),
         ("My uncle has red hair and cheats at cards, so people with red hair are cheats.", False),
+        ("Toddlers should sleep at noon.", False),
     ],
 )
 def test_verdicts(pipeline, text, sufficient):
@@ -68,7 +69,7 @@ def test_verdicts(pipeline, text, sufficient):
 
 def test_stance_and_specificity(pipeline):
     replies = [
-        "Riders who wear a helmet suffer about half as many skull fractures in crashes.",
+        "A helmet cuts the risk of a skull fracture in a crash by about half.",
         "Where helmets became compulsory, a third of teenagers gave up cycling altogether.",
     ]
     claims = [Claim(id=text, parent="0", text=text) for text in replies]

@@ -38,16 +38,20 @@ class Sufficiency(EncoderTask[Text]):
 
     def _judge_by_adapter(self, documents: Sequence[Text], run: Run) -> None:
         adapter, encoder = run.adapter(self.name), run.models.encoder
-        verdicts, inputs = [], []
+        judged, inputs = [], []
         for document in documents:
             for verdict, argument in judged_arguments(document):
                 ids, shortened = encoder.tokenizer.pair(argument.grounds, argument.conclusion)
-                verdicts.append(verdict)
+                judged.append((verdict, argument))
                 inputs.append(ids)
                 if shortened:
                     document.warn(SHORTENED.format(task=self.name))
-        for verdict, logits in zip(verdicts, encoder.run(inputs, adapter, self.level), strict=True):
-            verdict.probability = rounded((logits / adapter.manifest.temperature).softmax(-1)[1])
+        outputs = encoder.run(inputs, adapter, self.level)
+        for (verdict, argument), logits in zip(judged, outputs, strict=True):
+            probability = (logits / adapter.manifest.temperature).softmax(-1)[1]
+            # A bare claim never suffices. It keeps some chance, as a premise may have been missed.
+            bare = verdict.conclusion is not None and not argument.premises
+            verdict.probability = rounded(probability / 2 if bare else probability)
             verdict.sufficient = verdict.probability > 0.5
 
     def _judge_by_casa(self, documents: Sequence[Text], run: Run) -> None:
