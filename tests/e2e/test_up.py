@@ -24,7 +24,7 @@ ESSAY = (
 TREE = """Discussion Title: Cars
 
 1. City centres should be closed to private cars.
-1.1. Con: The shops on the high street would lose the customers who drive in from the villages.
+1.1. Con: A ban would be unfair to disabled people, who cannot reach the centre without a car.
 """
 
 

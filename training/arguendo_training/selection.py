@@ -7,7 +7,7 @@ from statistics import fmean
 
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from arguendo.document import Document, Text
+from arguendo.document import Document, Text, full_text
 from arguendo.names import Split
 
 WARM_UP = 5  # The first tasks are never blind.
@@ -82,7 +82,9 @@ def most_useful(documents: Sequence[Document], recent: Sequence[Document]) -> in
     """The index of the most uncertain document, less its likeness to the nearest recent one."""
     worth = [uncertainty(document) for document in documents]
     if recent:
-        words, seen = (_VECTORIZER.transform(map(_words, group)) for group in (documents, recent))
+        words, seen = (
+            _VECTORIZER.transform(map(full_text, group)) for group in (documents, recent)
+        )
         nearest = (words @ seen.T).toarray().max(axis=1)
         worth = [w - SIMILARITY_WEIGHT * near for w, near in zip(worth, nearest, strict=True)]
     return worth.index(max(worth))
@@ -91,9 +93,3 @@ def most_useful(documents: Sequence[Document], recent: Sequence[Document]) -> in
 def _is_due(share: float, position: int) -> bool:
     """True at evenly spaced positions, for this share of them."""
     return int((position + 1) * share + 1e-9) > int(position * share + 1e-9)
-
-
-def _words(document: Document) -> str:
-    if isinstance(document, Text):
-        return document.text
-    return " ".join(claim.text for claim in document.claims)
