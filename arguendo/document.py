@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -20,6 +21,18 @@ from arguendo.names import SUPPORTS, Split
 Stance = Literal["pro", "con", "neither"]
 Specificity = bool | Literal["equal"]
 Origin = Literal["manual", "edited", "accepted", "predicted", "derived"]
+
+
+def _check_characters(text: str) -> str:
+    """JSON can hold half of an emoji, which no file or tokenizer can."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(f"character {error.start} is half of a surrogate pair") from None
+    return text
+
+
+Prose = Annotated[str, AfterValidator(_check_characters)]
 
 
 class Record(BaseModel):
@@ -92,7 +105,7 @@ class Claim(Comparison):
 
     id: str
     parent: str | None = None
-    text: str
+    text: Prose
 
 
 class Pair(Comparison):
@@ -111,9 +124,15 @@ class BaseDocument(Record):
         if message not in (self.warnings or ()):
             self.warnings = [*(self.warnings or ()), message]
 
+    def _without_labels(self, blank: Mapping[str, Any]) -> Self:
+        """The credit for the labels goes with them."""
+        copy = self.model_copy(update={**blank, "warnings": None})
+        (copy.model_extra or {}).pop("annotated_by", None)
+        return copy
+
 
 class Text(BaseDocument):
-    text: str
+    text: Prose
     spans: list[Span] = []
     relations: list[Relation] = []
     verdicts: list[Verdict] = []
@@ -142,7 +161,7 @@ class Text(BaseDocument):
 
     def unlabelled(self) -> Self:
         empty: dict[str, Any] = {"spans": [], "relations": [], "verdicts": []}
-        return self.model_copy(update={**empty, "argumentative": None, "warnings": None})
+        return self._without_labels({**empty, "argumentative": None})
 
 
 class Tree(BaseDocument):
@@ -170,11 +189,10 @@ class Tree(BaseDocument):
     def unlabelled(self) -> Self:
         """The same claims and pairs, with no answers."""
         blank = dict.fromkeys(Comparison.model_fields)
-        return self.model_copy(
-            update={
+        return self._without_labels(
+            {
                 "claims": [claim.model_copy(update=blank) for claim in self.claims],
                 "pairs": [pair.model_copy(update=blank) for pair in self.pairs],
-                "warnings": None,
             }
         )
 
@@ -188,6 +206,12 @@ def parse_document(record: Mapping[str, Any]) -> Document:
         return (Tree if "claims" in record else Text).model_validate(record)
     except ValidationError as error:
         raise ArguendoError(describe(error)) from None
+
+
+def full_text(document: Document) -> str:
+    if isinstance(document, Text):
+        return document.text
+    return " ".join(claim.text for claim in document.claims)
 
 
 def path_to(claim_id: str, claims: Mapping[str, Claim], top: str | None = None) -> list[Claim]:

@@ -13,3 +13,8 @@ PREMISE = "Premise"
 CONCLUSION = "Conclusion"
 SUPPORTS = "supports"
 ATTACKS = "attacks"
+
+
+def is_conclusion(label: str) -> bool:
+    """Corpora also call a conclusion a Claim or a MajorClaim."""
+    return label == CONCLUSION or "claim" in label.lower()

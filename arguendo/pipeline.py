@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import torch
 
-from arguendo.document import Document, Text
+from arguendo.document import Document, full_text
 from arguendo.errors import ArguendoError
 from arguendo.language import foreign_language
 from arguendo.models.shelf import ModelShelf
@@ -68,8 +68,7 @@ class Pipeline:
 
 def _check_readable(document: Document) -> bool:
     """Whether the models can read this. If not, the document says why."""
-    texts = [document.text] if isinstance(document, Text) else [c.text for c in document.claims]
-    content = " ".join(texts).strip()
+    content = full_text(document).strip()
     if not content:
         document.warn("The text is empty, so it has no suggestions.")
     elif language := foreign_language(content):

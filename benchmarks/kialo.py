@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from arguendo import Claim, Pair, Tree
-from arguendo.document import path_to
+from arguendo.document import full_text, path_to
 from arguendo.language import foreign_language
 from arguendo.pipeline import Pipeline
 from arguendo_exports import read, split_of
@@ -41,7 +41,7 @@ def main(
     """Score samples from the test debates, as shipped or after training on sampled edges."""
     questions: dict[str, list[Question]] = {"train": [], "dev": [], "test": []}
     for tree in read([folder]):
-        if isinstance(tree, Tree) and not foreign_language(" ".join(c.text for c in tree.claims)):
+        if isinstance(tree, Tree) and not foreign_language(full_text(tree)):
             questions[split_of(tree)] += _questions(tree, FARTHEST[task])
 
     def sample(split: str, count: int, edges_only: bool = True) -> list[Question]:

@@ -97,4 +97,5 @@ def _fit(rows: Tensor, targets: Tensor, size: int) -> Tensor:
     source, target = torch.unflatten(rows, 1, (-1, 2, 1 + size)).unbind(2)
     source, target = source[:, None], target[targets]
     product = (source[..., 1:] * target[..., 1:]).sum(-1) * size**-0.5
-    return source[..., 0] + target[..., 0] + product
+    fit: Tensor = source[..., 0] + target[..., 0] + product
+    return fit

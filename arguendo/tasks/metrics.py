@@ -1,5 +1,6 @@
 """Scores from tallies, which add up over documents and so can be resampled."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
@@ -28,8 +29,11 @@ def mean(values: Sequence[float]) -> float:
 def align(gold: Sequence[Span], predicted: Sequence[Span], overlap: float) -> dict[str, Span]:
     """Each predicted span's gold span, one to one, if they share `overlap` of the longer."""
     aligned: dict[str, Span] = {}
+    ordered = sorted(predicted, key=lambda span: span.start)
+    starts = [span.start for span in ordered]
     for wanted in gold:
-        for span in predicted:
+        earliest = wanted.end - (wanted.end - wanted.start) / overlap
+        for span in ordered[bisect_left(starts, earliest) : bisect_left(starts, wanted.end)]:
             shared = min(span.end, wanted.end) - max(span.start, wanted.start)
             longer = max(span.end - span.start, wanted.end - wanted.start)
             if span.id not in aligned and shared >= overlap * longer:

@@ -26,6 +26,7 @@ class Relations(EncoderTask[Text]):
 
     def annotate(self, documents: Sequence[Text], run: Run) -> None:
         adapter, encoder = run.adapter(self.name), run.models.encoder
+        own_spans = "spans" in run.tasks and CONCLUSION in run.adapter("spans").manifest.labels
         linkable = [document for document in documents if len(document.spans) > 1]
         for document, tokens, outputs in token_outputs(linkable, encoder, adapter):
             if len(located := locate(document, tokens)) < 2:
@@ -33,7 +34,6 @@ class Relations(EncoderTask[Text]):
             spans, units = zip(*located, strict=True)
             layout = Layout.of(document.text, tokens, encoder.tokenizer.separator, units)
             logits = layout.logits(outputs) / adapter.manifest.temperature
-            own_spans = "spans" in run.tasks and CONCLUSION in {span.label for span in spans}
             _apply_roles(logits, spans, conclusions_are_roots=own_spans)
             document.relations = _decode(logits.softmax(-1), layout, spans, adapter.manifest.labels)
             if own_spans and run.template != "argument":
@@ -106,11 +106,12 @@ def _apply_roles(logits: Tensor, spans: Sequence[Span], conclusions_are_roots: b
     labels = [span.label for span in spans]
     if set(labels) == {PREMISE}:
         return
-    sole = labels.count(CONCLUSION) == 1 and set(labels) == {PREMISE, CONCLUSION}
+    two_levels = set(labels) == {PREMISE, CONCLUSION}
+    sole = labels.count(CONCLUSION) == 1
     for row, label in zip(logits, labels, strict=True):
         if label == PREMISE:
             row[0] -= 20
-        elif label == CONCLUSION and (sole or conclusions_are_roots):
+        elif label == CONCLUSION and two_levels and (sole or conclusions_are_roots):
             row[0] += 20 if sole else 1
 
 

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 
 from arguendo.document import Span, Text
+from arguendo.errors import ArguendoError
 from arguendo.models.tokens import TokenizedText, Tokenizer
-from arguendo.names import CONCLUSION, PREMISE
+from arguendo.names import CONCLUSION, PREMISE, is_conclusion
 from arguendo.tasks import metrics
 from arguendo.tasks.base import EncoderTask, Example, Run, rounded
-from arguendo.tasks.windowed import check_no_overlap, token_outputs
+from arguendo.tasks.windowed import overlapping, token_outputs
 
 # The head has one row for OUTSIDE, then a BEGIN and an INSIDE row for each label.
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -46,7 +47,7 @@ class Spans(EncoderTask[Text]):
             chances = torch.stack([tags[u, 1:].mean(0).view(-1, 2).sum(1) for u in units])
             names = [labels[index] for index in chances.argmax(1).tolist()]
             scores = chances.amax(1)
-            if CONCLUSION in labels and (run.template == "argument" or CONCLUSION not in names):
+            if CONCLUSION in labels and (run.template == "argument" or set(names) == {PREMISE}):
                 concluding = chances[:, labels.index(CONCLUSION)]
                 main = int(concluding.argmax())
                 names = [PREMISE if name == CONCLUSION else name for name in names]
@@ -74,12 +75,16 @@ class Spans(EncoderTask[Text]):
         return ["O", *(f"{position}-{label}" for label in labels for position in "BI")]
 
     def relative(self, output: str) -> str | None:
-        return output[:2] + (CONCLUSION if "claim" in output.lower() else PREMISE)
+        return output[:2] + (CONCLUSION if is_conclusion(output[2:]) else PREMISE)
 
     def examples(
         self, document: Text, labels: Sequence[str], tokenizer: Tokenizer
     ) -> list[Example]:
-        check_no_overlap(document)
+        if clash := overlapping(document):
+            raise ArguendoError(
+                f"Spans {' and '.join(clash)} of document {document.id} overlap, and the span "
+                "model gives each word one label. Shorten or remove one of them."
+            )
         tokens = tokenizer.text(document.text)
         tags = [OUTSIDE] * len(tokens.ids)
         roles = _roles(document)
@@ -88,7 +93,9 @@ class Spans(EncoderTask[Text]):
                 for offset, token in enumerate(tokens.covering(*piece)):
                     tags[token] = 2 * labels.index(roles[span.id]) + (INSIDE if offset else BEGIN)
         parts = [slice(window.start, window.stop) for window in tokenizer.windows(len(tags))]
-        return [Example([tokenizer.wrap(tokens.ids[p])], tags[p], itemgetter(0)) for p in parts]
+        return [
+            Example([tokenizer.wrap(tokens.ids[p])], tags[p], itemgetter(0)) for p in parts if tags
+        ]
 
     def tally(self, gold: Text, predicted: Text) -> Counter[str]:
         tally: Counter[str] = Counter()
@@ -110,7 +117,9 @@ class Spans(EncoderTask[Text]):
 
 def _roles(document: Text) -> dict[str, str]:
     """The label that the tagger should give each span."""
-    serving = {relation.source for relation in document.relations}
+    ours = {span.id for span in document.spans if span.label in (PREMISE, CONCLUSION)}
+    # Under a team's own label, such as MajorClaim, a Conclusion is a level of its own.
+    serving = {link.source for link in document.relations if link.target in ours}
     return {
         span.id: PREMISE if span.label == CONCLUSION and span.id in serving else span.label
         for span in document.spans

@@ -6,7 +6,6 @@ from itertools import islice, pairwise
 from torch import Tensor
 
 from arguendo.document import Span, Text
-from arguendo.errors import ArguendoError
 from arguendo.models.encoder import Encoder
 from arguendo.models.lora import Adapter
 from arguendo.models.tokens import TokenizedText, blend
@@ -39,15 +38,12 @@ def locate(document: Text, tokens: TokenizedText) -> list[tuple[Span, range]]:
     return [(span, covered) for span, covered in located if covered]
 
 
-def check_no_overlap(document: Text) -> None:
+def overlapping(document: Text) -> tuple[str, str] | None:
+    """The ids of two spans that share a character, if there are any."""
     pieces = sorted(
         (start, end, span.id)
         for span in document.spans
         for start, end in span.fragments or [(span.start, span.end)]
     )
-    for (_, end, first), (start, _, second) in pairwise(pieces):
-        if start < end:
-            raise ArguendoError(
-                f"Spans {first} and {second} of document {document.id} overlap, and the span "
-                "model gives each word one label. Shorten or remove one of them."
-            )
+    clashes = ((a, b) for (_, end, a), (start, _, b) in pairwise(pieces) if start < end)
+    return next(clashes, None)

@@ -1,6 +1,6 @@
 """Labelling configs, and documents as Label Studio tasks and results."""
 
-from arguendo_label_config.importing import left_out, to_tasks
+from arguendo_label_config.importing import left_out, to_tasks, without_model_labels
 from arguendo_label_config.provenance import (
     count_edits,
     read_annotation,
@@ -29,4 +29,5 @@ __all__ = [
     "task_key",
     "to_result",
     "to_tasks",
+    "without_model_labels",
 ]

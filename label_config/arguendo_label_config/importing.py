@@ -69,18 +69,25 @@ def _task(data: Item, labelled: list[Item], predicted: list[Item]) -> Item:
     return {"data": data}
 
 
+def without_model_labels(document: AnyDocument, schema: Schema) -> AnyDocument:
+    by_model = _made_by_model(document, schema)
+    return _only(document, schema, lambda label: not by_model(label))
+
+
 def _by_maker(document: AnyDocument, schema: Schema) -> tuple[AnyDocument, AnyDocument]:
-    """People's labels and a model's. Where no provenance says, a score gives the model away."""
-    # A text's labels depend on each other, so one that lacks a score makes them all a person's.
-    scores_tell = isinstance(document, Tree) or all(x.scored for x in labels_of(document, schema))
-
-    def by_model(label: Label) -> bool:
-        return label.origin == "predicted" or (
-            label.origin is None and label.scored and scores_tell
-        )
-
+    """People's labels and a model's."""
+    by_model = _made_by_model(document, schema)
     human = _only(document, schema, lambda label: not by_model(label) and label.origin != "derived")
     return human, _only(document, schema, by_model)
+
+
+def _made_by_model(document: Document, schema: Schema) -> Callable[[Label], bool]:
+    """Where no provenance says, a score gives the model away."""
+    # A text's labels depend on each other, so one that lacks a score makes them all a person's.
+    scores_tell = isinstance(document, Tree) or all(x.scored for x in labels_of(document, schema))
+    return lambda label: (
+        label.origin == "predicted" or (label.origin is None and label.scored and scores_tell)
+    )
 
 
 def _only(document: AnyDocument, schema: Schema, keep: Callable[[Label], bool]) -> AnyDocument:

@@ -136,3 +136,9 @@ def test_a_failing_generator_costs_only_the_objections(project, work, objector, 
     work()
     assert publish(project)[0].prediction()["result"]
     assert "no room" in store.problems(project.key)[0]["message"]
+
+
+@pytest.mark.parametrize(("template", "linked"), [("argument", False), ("essay", True)])
+def test_links_are_predicted_only_where_they_are_shown(store, labeller, template, linked):
+    project = registry.register(store, "9.1", config(template))
+    assert ("relations" in labeller.tasks(project, slow=False)) is linked

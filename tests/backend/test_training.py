@@ -55,6 +55,8 @@ def test_every_task_of_a_text_project_is_trained_and_judged(project, store, sett
             {"id": "p", "start": 0, "end": cut, "label": "Premise"},
             {"id": "c", "start": cut + 5, "end": len(text) - 1, "label": "Conclusion"},
         ]
+        if number == 12:
+            spans.append({"id": "slip", "start": 1, "end": 5, "label": "Premise"})
         verdict = {"conclusion": "c", "sufficient": number % 2 == 0}
         verdict["objection"] = None if verdict["sufficient"] else "They were all tourists."
         record = {"id": number, "text": text, "spans": spans, "verdicts": [verdict]}
@@ -66,6 +68,7 @@ def test_every_task_of_a_text_project_is_trained_and_judged(project, store, sett
     runs.request(texts)
     training.work_off(settings)
     assert store.problems(texts.key) == []
+    assert any("overlap, such as 12." in d["reason"] for d in runs.decisions(texts))
     judged = {d["task"] for d in runs.decisions(texts) if d["candidate_score"] is not None}
     assert judged == {
         "spans",

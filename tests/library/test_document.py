@@ -28,6 +28,7 @@ def test_own_keys_and_a_null_conclusion_survive():
     ("record", "message"),
     [
         ({}, "text: Field required"),
+        ({"text": "Hi \ud83d"}, "character 3 is half of a surrogate pair"),
         ({"text": "H", "spans": [SPAN]}, r"span a \(0-2\) is empty or outside"),
         ({"text": "Hi", "spans": [SPAN, SPAN]}, "more than one span has the id a"),
         ({"text": "Hi", "relations": [{"source": "a", "target": "b"}]}, "names the span a"),
@@ -53,3 +54,9 @@ def test_a_very_deep_tree_needs_no_recursion():
     by_id = parse_document({"id": "t", "claims": chain}).claims_by_id()
     assert len(path_to("5000", by_id)) == 5001
     assert [claim.id for claim in path_to("9", by_id, top="7")] == ["7", "8", "9"]
+
+
+def test_the_credit_goes_with_the_labels():
+    text = parse_document({"id": "d", "text": "Hi", "annotated_by": ["annotator-1"], "page": 3})
+    assert text.unlabelled().model_extra == {"page": 3}
+    assert text.annotated_by == ["annotator-1"]

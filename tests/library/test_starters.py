@@ -60,6 +60,7 @@ def test_offsets_survive_emoji_and_wrapping(pipeline):
         ),
         ("My uncle has red hair and cheats at cards, so people with red hair are cheats.", False),
         ("Toddlers should sleep at noon.", False),
+        ("Yes", False),
     ],
 )
 def test_verdicts(pipeline, text, sufficient):

@@ -122,6 +122,7 @@ def test_nonsense_gives_no_objection_after_bounded_draws(chat_server):
     chat_server.answer = lambda body: "!!! ???"
     (found,) = chat_server.pipeline.annotate([parse_text("d", WEAK)], ["objections"])
     assert found.verdicts[0].objection is None
+    assert "No draft passed" in found.warnings[0]
     assert len(chat_server.seen) == objections.ROUNDS * objections.DRAWS_A_ROUND
 
 
@@ -130,4 +131,10 @@ def test_a_generator_that_is_down_leaves_the_other_labels(chat_server):
     text = parse_text("d", WEAK)
     (found,) = chat_server.pipeline.annotate([text], ["objections"])
     assert (found.spans, found.verdicts) == (text.spans, text.verdicts)
-    assert "No objection was written" in found.warnings[0]
+    assert "HTTP 500" in found.warnings[0]
+
+
+def test_a_claim_is_a_conclusion_too():
+    text = parse_text("d", WEAK).model_copy(update={"relations": [], "verdicts": []})
+    text.spans[1].label = "Claim"
+    assert Structure(text).argument(None) == NATURAL

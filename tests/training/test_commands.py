@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from arguendo import ArguendoError
 from arguendo_backend.cli import app
+from arguendo_training.from_files import _hold_out
 from tests.training.test_loop import DOCUMENTS, TEXTS
 
 
@@ -58,3 +59,25 @@ def test_mistakes_get_a_message(arguendo, tmp_path, command, message):
     (tmp_path / "plain.txt").write_text("Cars are loud.")
     with pytest.raises(ArguendoError, match=message):
         arguendo(command)
+
+
+def test_a_models_own_output_is_not_gold(arguendo, caplog):
+    arguendo("annotate gold.jsonl --tasks sufficiency,stance -o predicted.jsonl")
+    with pytest.raises(ArguendoError, match="hold no labels"):
+        arguendo("evaluate predicted.jsonl")
+    with pytest.raises(ArguendoError, match="no labels to learn from"):
+        arguendo("train predicted.jsonl -o model")
+    assert "Left out the model's labels" in caplog.text
+
+
+def test_a_task_that_cannot_be_learned_does_not_stop_the_others(arguendo, tmp_path, caplog):
+    (tmp_path / "sound.jsonl").write_text("\n".join(t.model_dump_json() for t in TEXTS[::2]))
+    arguendo("train sound.jsonl --epochs 1 -o model")
+    assert {folder.name for folder in (tmp_path / "model").iterdir()} == {"spans", "relations"}
+    assert "sufficiency has the same label" in caplog.text
+
+
+def test_twins_are_held_out_together():
+    training, dev = _hold_out(TEXTS * 2)
+    assert len(dev) == 2
+    assert dev[0] not in training

@@ -148,3 +148,17 @@ def test_a_nan_loss_leaves_nothing(tiny_settings, tmp_path, monkeypatch):
     with pytest.raises(ArguendoError, match="NaN"):
         train("stance", TREES, [], tmp_path / "a", BRIEF, tiny_settings)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_conclusion_under_a_major_claim_stays_a_label():
+    text = parse_text("d", "[1 Ban cars]. [2>1 They harm us], as [3>2 they stink].")
+    assert TASKS["spans"].labels([text]) == ["Conclusion", "Premise"]
+    text.spans[0].label = "MajorClaim"
+    assert TASKS["spans"].labels([text]) == ["Conclusion", "MajorClaim", "Premise"]
+
+
+def test_a_blank_text_teaches_nothing(tiny_settings, tmp_path):
+    documents = [*TEXTS, parse_text("blank", " ")]
+    assert train("spans", documents, [], tmp_path / "a", BRIEF, tiny_settings).examples == len(
+        TEXTS
+    )

@@ -1,7 +1,7 @@
 import pytest
 
 from arguendo import Claim, Pair, Text, Tree, Verdict
-from arguendo.tasks.windowed import check_no_overlap
+from arguendo.tasks.windowed import overlapping
 from arguendo_training.evaluation import score
 from recipes import written
 from recipes.written import parse_text
@@ -42,5 +42,5 @@ def test_stance_is_scored_by_distance():
 def test_the_written_examples_are_well_formed():
     for text in written.texts("texts-*.txt") + written.texts("verdicts-*.txt"):
         assert not set(text.text) & set("[]|¶"), text.id
-        check_no_overlap(text)
+        assert not overlapping(text), text.id
     assert all(len(tree.claims) > 5 for tree in written.trees())

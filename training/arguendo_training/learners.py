@@ -27,6 +27,10 @@ CACHED_TOKENS = 500_000  # 1.5 GB for the default encoder in float32.
 NEW_ROW_SCALE = 0.01
 
 
+class TooLittleDataError(ArguendoError):
+    pass
+
+
 class Learner(ABC):
     model: AdaptedModel
     adapter: Adapter
@@ -84,7 +88,7 @@ class EncoderLearner(Learner):
         # An example that is read in both orders teaches both answers.
         one_way = all(len(example.inputs) == 1 for example in examples)
         if one_way and len({target for example in examples for target in example.targets}) < 2:
-            raise ArguendoError(
+            raise TooLittleDataError(
                 f"Every training example of {self.task.name} has the same label. "
                 "Add examples of another."
             )
@@ -162,7 +166,7 @@ class ObjectionLearner(Learner):
 
 def check_enough(task: TaskName, examples: Sequence[Example]) -> None:
     if len(examples) < FEWEST_EXAMPLES:
-        raise ArguendoError(
+        raise TooLittleDataError(
             f"Training {task} needs at least {FEWEST_EXAMPLES} labelled examples, "
             f"and there are {len(examples)}."
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from arguendo.document import Relation, Text, Verdict
-from arguendo.names import ATTACKS, CONCLUSION, PREMISE, SUPPORTS
+from arguendo.names import ATTACKS, PREMISE, SUPPORTS, is_conclusion
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,12 @@ class Structure:
         self._incoming: dict[str, list[Relation]] = defaultdict(list)
         for link in document.relations:
             self._incoming[link.target].append(link)
+        judged = {verdict.conclusion for verdict in document.verdicts}
         self.conclusions = [
             span.id
             for span in document.spans
-            if span.label == CONCLUSION
+            if span.id in judged
+            or is_conclusion(span.label)
             or (span.label != PREMISE and any(r.label == SUPPORTS for r in self._incoming[span.id]))
         ]
 

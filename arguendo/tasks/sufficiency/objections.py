@@ -39,13 +39,15 @@ class Objections(Task[Text]):
             verdict.objection = verdict.objection_provenance = verdict.objection_outdated = None
 
     def annotate(self, documents: Sequence[Text], run: Run) -> None:
+        cause = "No draft passed the checks, or the argument is too long for the generator."
         try:
             for round_ in range(ROUNDS):
                 self._draw([pair for d in documents for pair in _lacking(d)], round_, run)
         except GeneratorError as error:
-            for document in documents:
-                if _lacking(document):
-                    document.warn(f"No objection was written. {error}")
+            cause = str(error)
+        for document in documents:
+            if _lacking(document):
+                document.warn(f"A verdict has no objection. {cause}")
 
     def _draw(self, cases: Sequence[tuple[Verdict, Argument]], round_: int, run: Run) -> None:
         samples = range(round_ * DRAWS_A_ROUND, (round_ + 1) * DRAWS_A_ROUND)

@@ -42,15 +42,16 @@ class Sufficiency(EncoderTask[Text]):
         for document in documents:
             for verdict, argument in judged_arguments(document):
                 ids, shortened = encoder.tokenizer.pair(argument.grounds, argument.conclusion)
-                judged.append((verdict, argument))
+                unmarked = not document.spans and "spans" in run.tasks
+                bare = unmarked or (verdict.conclusion is not None and not argument.premises)
+                judged.append((verdict, bare))
                 inputs.append(ids)
                 if shortened:
                     document.warn(SHORTENED.format(task=self.name))
         outputs = encoder.run(inputs, adapter, self.level)
-        for (verdict, argument), logits in zip(judged, outputs, strict=True):
+        for (verdict, bare), logits in zip(judged, outputs, strict=True):
             probability = (logits / adapter.manifest.temperature).softmax(-1)[1]
             # A bare claim never suffices. It keeps some chance, as a premise may have been missed.
-            bare = verdict.conclusion is not None and not argument.premises
             verdict.probability = rounded(probability / 2 if bare else probability)
             verdict.sufficient = verdict.probability > 0.5
 

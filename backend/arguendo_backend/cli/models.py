@@ -140,10 +140,9 @@ def evaluate(
     adapters, documents = _adapters(model), list(read(files, reading))
     from arguendo.pipeline import Pipeline
     from arguendo_training import evaluation
-    from arguendo_training.gold import with_depth_as_specificity
+    from arguendo_training.gold import trusted
 
-    documents = [with_depth_as_specificity(document) for document in documents]
-    scores = evaluation.evaluate(Pipeline(), documents, names, template, adapters)
+    scores = evaluation.evaluate(Pipeline(), trusted(documents), names, template, adapters)
     if not scores:
         raise ArguendoError(f"These files hold no labels of {', '.join(names)}.")
     if as_json:

@@ -76,7 +76,10 @@ class Predictor(ABC):
         """The quick or the slow tasks for a config. A text's tasks need those before them."""
         needed = project.schema.tasks
         if not project.schema.holds_trees:
+            # With one conclusion, a link that nobody sees must not decide which premises count.
+            unlinked = project.schema.template == "argument" and "relations" not in needed
             needed = TASK_NAMES[: TASK_NAMES.index(needed[-1]) + 1]
+            needed = tuple(task for task in needed if task != "relations" or not unlinked)
         generated = ["objections", *(["sufficiency"] if self.models.verdict == "casa" else [])]
         return [task for task in needed if (task in generated) == slow]
 

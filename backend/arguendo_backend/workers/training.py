@@ -4,14 +4,16 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from arguendo.document import Document
+from arguendo.document import Document, Text
 from arguendo.errors import ArguendoError
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.settings import ModelSettings
+from arguendo.tasks.windowed import overlapping
 from arguendo_backend import datasets
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
@@ -106,14 +108,22 @@ class Run:
             needed = self.settings.min_dev
             return Decision(False, f"Not trained: the gate needs {needed} held-out labels.")
         serving = versions.adapters(self.project, self.project.latest)
+        # One annotator's slip must not stop a project's learning.
+        slips = [d for d in [*self.train, *self.tuning] if task == "spans" and _overlaps(d)]
+        learning, tuning = ([d for d in ds if d not in slips] for ds in (self.train, self.tuning))
         try:
             to_beat = self._score(task, exam, serving)
             # Always from the starter, so that labels which were corrected since leave no trace.
             progress = partial(self._progress, task)
-            train(task, self.train, self.tuning, folder, models=self.models, on_progress=progress)
+            train(task, learning, tuning, folder, models=self.models, on_progress=progress)
         except ArguendoError as error:
             return Decision(False, f"Not trained: {error}")
-        return decide(exam, to_beat, self._score(task, exam, serving | {task: folder}))
+        decision = decide(exam, to_beat, self._score(task, exam, serving | {task: folder}))
+        if slips:
+            named = ", ".join(document.id for document in slips[:5])
+            note = f" Left out {len(slips)} texts whose spans overlap, such as {named}."
+            return replace(decision, reason=decision.reason + note)
+        return decision
 
     def _score(self, task: TaskName, exam: Exam, adapters: dict[TaskName, Path]) -> float:
         template = self.project.schema.template
@@ -150,3 +160,7 @@ class Run:
             "reason": decision.reason + (held if decision.promote and overtaken else ""),
         }
         self.project.store.put("decisions", {"run": self.number, "task": task}, row)
+
+
+def _overlaps(document: Document) -> bool:
+    return isinstance(document, Text) and overlapping(document) is not None
