@@ -122,7 +122,7 @@ def test_nonsense_gives_no_objection_after_bounded_draws(chat_server):
     chat_server.answer = lambda body: "!!! ???"
     (found,) = chat_server.pipeline.annotate([parse_text("d", WEAK)], ["objections"])
     assert found.verdicts[0].objection is None
-    assert "No draft passed" in found.warnings[0]
+    assert found.warnings == [objections.NO_GOOD_DRAFT]
     assert len(chat_server.seen) == objections.ROUNDS * objections.DRAWS_A_ROUND
 
 

@@ -17,6 +17,7 @@ from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import Argument, judged_arguments
 from arguendo.tasks.sufficiency.casa import Trace
 
+NO_GOOD_DRAFT = "A verdict has no objection: no draft was good enough, or its argument is too long."
 ROUNDS = 2
 DRAWS_A_ROUND = 4
 FEWEST_NEW_WORDS = 3
@@ -39,15 +40,15 @@ class Objections(Task[Text]):
             verdict.objection = verdict.objection_provenance = verdict.objection_outdated = None
 
     def annotate(self, documents: Sequence[Text], run: Run) -> None:
-        cause = "No draft passed the checks, or the argument is too long for the generator."
+        warning = NO_GOOD_DRAFT
         try:
             for round_ in range(ROUNDS):
                 self._draw([pair for d in documents for pair in _lacking(d)], round_, run)
         except GeneratorError as error:
-            cause = str(error)
+            warning = f"No objection was written. {error}"
         for document in documents:
             if _lacking(document):
-                document.warn(f"A verdict has no objection. {cause}")
+                document.warn(warning)
 
     def _draw(self, cases: Sequence[tuple[Verdict, Argument]], round_: int, run: Run) -> None:
         samples = range(round_ * DRAWS_A_ROUND, (round_ + 1) * DRAWS_A_ROUND)

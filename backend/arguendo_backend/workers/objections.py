@@ -4,6 +4,7 @@ import time
 
 from arguendo.document import Text
 from arguendo.errors import ArguendoError
+from arguendo.tasks.sufficiency.objections import NO_GOOD_DRAFT
 from arguendo_backend.failures import explain
 from arguendo_backend.store import Project, objections, suggestions
 from arguendo_backend.store.suggestions import Suggestion
@@ -43,7 +44,8 @@ class Objector(Predictor):
         asked = text.model_copy(update={"verdicts": lacking or []})
         (written,) = self.annotate(suggestion, [asked], tasks)
         assert isinstance(written, Text)
-        failures = [line for line in written.warnings or () if line not in (text.warnings or ())]
+        harmless = {NO_GOOD_DRAFT, *(text.warnings or ())}
+        failures = [line for line in written.warnings or () if line not in harmless]
         if lacking is None:
             suggestion.document = written
         else:
