@@ -10,7 +10,8 @@ from arguendo.models.generator import Request
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.tasks.sufficiency import prompts
-from arguendo.tasks.sufficiency.argument import Argument, judged_arguments
+from arguendo.tasks.sufficiency.argument import Argument, continuing, judged_arguments
+from arguendo.tasks.sufficiency.objections import is_well_formed
 
 DRAWS = 3
 
@@ -31,7 +32,7 @@ class Revision(BaseModel):
                 if verdict.objection:
                     lines.append(f"  Objection: {verdict.objection}")
         if not self.after and any(not verdict.sufficient for verdict in self.before.verdicts):
-            lines.append("  No rewrite was both better and faithful.")
+            lines.append("  No rewrite was better.")
         return "\n".join(lines)
 
 
@@ -46,7 +47,7 @@ def revise(
         for verdict, argument in judged_arguments(revision.before):
             rewrites = [
                 Text(id=revision.before.id, text=text)
-                for text in _faithful_rewrites(pipeline, verdict, argument)
+                for text in _rewrites(pipeline, verdict, argument)
             ]
             rewrites = pipeline.annotate(rewrites, ["spans", "sufficiency"], "argument", adapters)
             better = [text for text in rewrites if _chance(text) > _chance(revision.before)]
@@ -54,20 +55,18 @@ def revise(
     return revisions
 
 
-def _faithful_rewrites(pipeline: Pipeline, verdict: Verdict, argument: Argument) -> list[str]:
-    """Rewrites that still state the conclusion and the premises."""
+def _rewrites(pipeline: Pipeline, verdict: Verdict, argument: Argument) -> list[str]:
+    """The generator adds evidence only. Asked for the whole text, it gives in to the objection."""
     if not verdict.objection:
         return []
     question = prompts.argument_and_objection(argument, verdict.objection)
-    drawn = pipeline.models.complete(prompts.REWRITE, [Request(question, n) for n in range(DRAWS)])
-    content = [*argument.premises, argument.conclusion]
+    drawn = pipeline.models.complete(prompts.EVIDENCE, [Request(question, n) for n in range(DRAWS)])
+    added = [text for text in dict.fromkeys(drawn) if is_well_formed(text, argument)]
+    judgements = pipeline.models.encoder.nli([(text, argument.conclusion) for text in added])
     return [
-        text
-        for text in dict.fromkeys(filter(None, drawn))
-        if all(
-            judgement["entailment"] > 0.5
-            for judgement in pipeline.models.encoder.nli([(text, claim) for claim in content])
-        )
+        " ".join([*argument.premises, text, continuing("Therefore, ", argument.conclusion)])
+        for text, judgement in zip(added, judgements, strict=True)
+        if judgement["contradiction"] < 0.5
     ]
 
 

@@ -1,5 +1,7 @@
 import pytest
 
+from arguendo import Verdict
+from arguendo.revision import _rewrites
 from arguendo.tasks.sufficiency import casa, objections
 from arguendo.tasks.sufficiency.argument import Argument, Structure
 from arguendo.tasks.sufficiency.negation import negate
@@ -138,3 +140,13 @@ def test_a_claim_is_a_conclusion_too():
     text = parse_text("d", WEAK).model_copy(update={"relations": [], "verdicts": []})
     text.spans[1].label = "Claim"
     assert Structure(text).argument(None) == NATURAL
+
+
+def test_a_rewrite_keeps_the_argument_and_adds_the_evidence(chat_server, monkeypatch):
+    evidence = "Trials with 4,000 infants found no illness at all."
+    chat_server.answer = lambda body: evidence
+    encoder = chat_server.pipeline.models.encoder
+    monkeypatch.setattr(encoder, "nli", lambda pairs: [{"contradiction": 0}] * len(pairs))
+    assert _rewrites(chat_server.pipeline, Verdict(objection=GOOD), NATURAL) == [
+        f"Honey is natural. {evidence} Therefore, Honey is safe for babies."
+    ]

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
 from arguendo.document import Relation, Text, Verdict
 from arguendo.names import ATTACKS, PREMISE, SUPPORTS, is_conclusion
 
@@ -21,6 +23,13 @@ class Argument:
 def as_sentence(words: str) -> str:
     words = " ".join(words.split()).rstrip(",;:")
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "!", "?")) else ".")
+
+
+def continuing(opening: str, sentence: str) -> str:
+    first_word = sentence.split(" ", 1)[0].lower()
+    if first_word in ENGLISH_STOP_WORDS and first_word != "i":  # Another word may be a name.
+        sentence = sentence[0].lower() + sentence[1:]
+    return opening + sentence
 
 
 class Structure:

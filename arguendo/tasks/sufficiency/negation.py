@@ -2,9 +2,7 @@
 
 import re
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-from arguendo.tasks.sufficiency.argument import as_sentence
+from arguendo.tasks.sufficiency.argument import as_sentence, continuing
 
 DENIAL = "It is not true that "
 # The opposite of a sentence that starts with one of these.
@@ -63,7 +61,9 @@ def negate(sentence: str) -> str:
         lambda match: CONTRACTIONS.get(match[0], f"{match[0][:-3]} not"),
         sentence,
     )
-    return as_sentence(_by_quantifier(spelled) or _by_auxiliary(spelled) or _by_denial(sentence))
+    return as_sentence(
+        _by_quantifier(spelled) or _by_auxiliary(spelled) or continuing(DENIAL, sentence)
+    )
 
 
 def _by_quantifier(sentence: str) -> str | None:
@@ -86,10 +86,3 @@ def _by_auxiliary(sentence: str) -> str | None:
         return None
     opposite = {None: " not", " not": "", " never": " sometimes", " always": " not always"}
     return subject + verb + opposite[adverb] + rest
-
-
-def _by_denial(sentence: str) -> str:
-    first_word = sentence.split(" ", 1)[0].lower()
-    if first_word in ENGLISH_STOP_WORDS and first_word != "i":  # Another word may be a name.
-        sentence = sentence[0].lower() + sentence[1:]
-    return DENIAL + sentence

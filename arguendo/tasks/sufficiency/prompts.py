@@ -82,26 +82,24 @@ OBJECTION = Prompt(
     max_tokens=48,
 )
 
-REWRITE = Prompt(
-    "Improve the argument. Keep its reason, add one sentence that rules out the objection, and "
-    "end with its conclusion.",
+EVIDENCE = Prompt(
+    "You defend the conclusion. In one sentence, give a further piece of evidence for it that "
+    "proves the objection wrong.",
     (
         (
             argument_and_objection(
                 Argument(("Sales rose after the new logo.",), "The logo raised sales."),
                 "A rival shop may have closed in the same month.",
             ),
-            "Sales rose after the new logo. No rival closed that month, and branches with the old "
-            "logo saw no rise. So the logo raised sales.",
+            "No rival closed that month, and the branches that kept the old logo saw no rise.",
         ),
         (
             argument_and_objection(
-                Argument(("Trams are quiet.",), "The town should build a tram line."),
-                "The line could cost far more than electric buses.",
+                Argument(("Both dentists I met were rude.",), "Dentists are rude."),
+                "Thousands of other dentists may be kind.",
             ),
-            "Trams are quiet. Over thirty years they also cost less than electric buses. So the "
-            "town should build a tram line.",
+            "In a national survey of 9,000 patients, most said that their dentist was rude too.",
         ),
     ),
-    max_tokens=200,
+    max_tokens=64,
 )
