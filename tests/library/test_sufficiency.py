@@ -100,6 +100,7 @@ def test_casa_gives_the_verdict_when_it_is_selected(chat_server):
         "",
         "Honey isn't safe for babies.",
         "Honey is natural and safe for a baby.",
+        "Just because honey is natural, it doesn't necessarily mean it's inherently safe.",
         "Spores that grow in an infant's gut can",
         "Spores grow. They reach the gut. Infants fall ill.",
         "The argument commits a naturalistic fallacy about food.",

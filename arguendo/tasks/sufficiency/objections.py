@@ -24,6 +24,9 @@ FEWEST_NEW_WORDS = 3
 AMPLE_NEW_WORDS = 8
 MOST_SENTENCES = 2
 STEM_LETTERS = 5
+# "Just because it is so does not necessarily mean…" has many words, and nothing in them.
+HEDGES = "just does did mean means necessarily inherently maybe possible factor factors"
+EMPTY_WORDS = ENGLISH_STOP_WORDS | set(HEDGES.split())
 # These talk about the argument, where an objection should talk about the world.
 META_WORDS = re.compile(
     r"\b(premise|conclusion|argument|fallacy|reasoning|statement)", re.IGNORECASE
@@ -152,4 +155,4 @@ def _new_stems(text: str, argument: Argument) -> set[str]:
 
 def _stems(text: str) -> set[str]:
     words = re.findall(r"[^\W\d]{3,}|\d+", text.lower().replace("n't", ""))
-    return {word[:STEM_LETTERS].rstrip("s") for word in words if word not in ENGLISH_STOP_WORDS}
+    return {word[:STEM_LETTERS].rstrip("s") for word in words if word not in EMPTY_WORDS}
