@@ -12,19 +12,14 @@ from peft import PeftModel
 
 from arguendo import ModelSettings, Text, Tree
 from arguendo.models.adapter import AdapterFiles
-from arguendo.models.generator import Request
-from arguendo.models.local_generator import MIN_P, LocalGenerator
 from arguendo.pipeline import Pipeline
 from arguendo.tasks.comparisons import comparisons
-from arguendo.tasks.sufficiency import prompts
-from arguendo.tasks.sufficiency.argument import Structure
-from arguendo.tasks.sufficiency.objections import DRAWS_A_ROUND
 from arguendo_exports import read
 from benchmarks.common import print_table
 
 
-def main(files: list[Path], objections: int = 0, device: str = "auto") -> None:
-    """Time the trees and texts in the files, and objections to some of the texts' conclusions."""
+def main(files: list[Path], device: str = "auto") -> None:
+    """Time the trees and texts in the files."""
     settings = ModelSettings(device=device)
     documents = list(read(files))
     trees = [document for document in documents if isinstance(document, Tree)]
@@ -42,10 +37,6 @@ def main(files: list[Path], objections: int = 0, device: str = "auto") -> None:
         rows.append(
             _race(f"Spans and links, {len(texts)} texts", plain.texts, texts, ours_on_texts)
         )
-    if objections:
-        linked = pipeline.annotate(texts[:objections], ["spans"], "argument")
-        questions = [prompts.argument(Structure(text).argument(None)) for text in linked]
-        rows.append(_race_generators(LocalGenerator(settings), questions))
     print_table(["Seconds", "Plain", "Arguendo", "Ratio"], *rows)
 
 
@@ -87,31 +78,6 @@ def load_in_plain_peft(folder: Path, encoder: str) -> Any:
         dtype=torch.float32,
     )
     return PeftModel.from_pretrained(base, folder).eval()
-
-
-def _race_generators(generator: LocalGenerator, questions: Sequence[str]) -> list[str]:
-    prompt = prompts.OBJECTION
-    tokenizer = transformers.AutoTokenizer.from_pretrained(generator.name)
-    model = transformers.AutoModelForCausalLM.from_pretrained(generator.name, dtype=torch.float32)
-    model.to(generator.device)
-
-    def plain(questions: Sequence[str]) -> None:
-        for question in questions:
-            inputs = tokenizer.apply_chat_template(
-                prompt.messages(question), add_generation_prompt=True, return_tensors="pt"
-            )
-            model.generate(
-                **inputs.to(generator.device),
-                do_sample=True,
-                temperature=prompt.temperature,
-                min_p=MIN_P,
-                max_new_tokens=prompt.max_tokens,
-                num_return_sequences=DRAWS_A_ROUND,
-            )
-
-    requests = [Request(question, n) for question in questions for n in range(DRAWS_A_ROUND)]
-    ours = partial(generator.complete, prompt, requests)
-    return _race(f"Drawing objections, {len(questions)} arguments", plain, questions, ours)
 
 
 def _race(
