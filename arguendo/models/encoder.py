@@ -41,12 +41,14 @@ class Encoder(AdaptedModel):
         self.nli_rows: dict[str, int] = labels
         self._layers = list(model.deberta.encoder.layer)
         self._shared_depth = len(self._layers) // 2
-        self.keep_states(50_000)
+        self._shared_states = LRUCache[TokenIds, Tensor](50_000, getsizeof=len)
         # A processor is fastest while a batch fits its cache; a card wants to be filled.
         self._batch_tokens = 1024 if self.device.type == "cpu" else 16384
 
     def keep_states(self, tokens: int) -> None:
-        self._shared_states = LRUCache[TokenIds, Tensor](tokens, getsizeof=len)
+        """Make room for the lower half's states of at least this many tokens."""
+        if tokens > self._shared_states.maxsize:
+            self._shared_states = LRUCache(tokens, getsizeof=len)
 
     def lora_config(self, rank: int, level: Level) -> LoraConfig:
         return LoraConfig(

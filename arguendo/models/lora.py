@@ -49,10 +49,7 @@ class AdaptedModel:
         adapter = self._loaded.pop((folder, task), None) or self.attach(self.read(folder, task))
         self._loaded[folder, task] = adapter
         if len(self._loaded) > MOST_LOADED:
-            oldest = self._loaded.pop(next(iter(self._loaded)))
-            self.activate(None)
-            functional.delete_adapter(self.model, oldest.name, prefix="lora_")
-            del self.model.peft_config[oldest.name]
+            self.detach(self._loaded.pop(next(iter(self._loaded))))
         return adapter
 
     def read(self, folder: Path, task: TaskName) -> AdapterFiles:
@@ -83,6 +80,11 @@ class AdaptedModel:
         self._active = None
         self.activate(adapter)
         return adapter
+
+    def detach(self, adapter: Adapter) -> None:
+        self.activate(None)
+        functional.delete_adapter(self.model, adapter.name, prefix="lora_")
+        del self.model.peft_config[adapter.name]
 
     def activate(self, adapter: Adapter | None) -> None:
         if adapter is not self._active:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arguendo import ArguendoError, Document
 from arguendo.names import TaskName
+from arguendo.pipeline import Pipeline
 from arguendo.tasks import TASKS
 from arguendo_exports.splits import wording
 from arguendo_training.gold import labelled_for, trusted
@@ -35,13 +36,15 @@ def train_model(
             f"An adapter is never overwritten, and {', '.join(taken)} exists. "
             "Choose another folder, or other tasks."
         )
-    skipped = 0
+    pipeline, skipped = Pipeline(), 0
     for name in names:
         training, dev = _hold_out(labelled_for(name, documents))
         earlier = (start or {}).get(name)
         try:
             with progress_bar(f"Training {name}") as show:
-                report = train(name, training, dev, output / name, settings, None, earlier, show)
+                report = train(
+                    name, training, dev, output / name, settings, pipeline, earlier, show
+                )
         except TooLittleDataError as error:
             skipped += 1
             if tasks or skipped == len(names):

@@ -123,9 +123,9 @@ class ObjectionLearner(Learner):
     """Teaches the local generator the objections that people wrote or edited."""
 
     def __init__(self, models: ModelShelf) -> None:
-        if models.settings.generator_url:
+        if not isinstance(models.generator, LocalGenerator):
             raise ArguendoError("Only a local generator can be trained, not one on a server.")
-        self.model = self.generator = LocalGenerator(models.settings)
+        self.model = self.generator = models.generator
 
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]

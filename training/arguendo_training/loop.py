@@ -54,32 +54,61 @@ def train(
     dev_documents: Sequence[Document],
     output: Path,
     settings: TrainingSettings | None = None,
-    models: ModelSettings | None = None,
+    models: ModelSettings | Pipeline | None = None,
     start: Path | None = None,
     on_progress: Callable[[float], None] = lambda fraction: None,
 ) -> Report:
     """Continue from `start`, or from the task's starter, and write the adapter to `output`.
 
-    The dev documents choose the epoch to keep, and the temperature that calibrates it.
+    The dev documents choose the epoch to keep, and the temperature that calibrates it. Given a
+    pipeline as `models`, it uses what that has loaded and cached.
     """
     if output.exists():
         raise ArguendoError(f"{output} exists, and an adapter is never overwritten.")
     began = time.monotonic()
     settings = settings or TrainingSettings()
-    pipeline = Pipeline(models)
+    pipeline = models if isinstance(models, Pipeline) else Pipeline(models)
     torch.manual_seed(settings.seed)
     documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
     learner = learner_for(task, pipeline.models)
     examples, dev_examples = learner.examples(documents, dev_documents)
     learner.start(None if settings.from_scratch else start or learner.starter, settings.rank)
 
-    epochs = _plan(examples, settings)
-    optimizer = torch.optim.AdamW(learner.parameter_groups(settings.learning_rate))
+    try:
+        files, dev_loss, kept_epoch, epochs = _fit(
+            learner, _plan(examples, settings), dev_examples, settings.learning_rate, on_progress
+        )
+    finally:
+        learner.model.detach(learner.adapter)
+    report = Report(
+        documents=len(documents),
+        examples=len(examples),
+        dev_examples=len(dev_examples),
+        epochs=epochs,
+        kept_epoch=kept_epoch,
+        dev_loss=round(dev_loss, 4) if dev_examples else None,
+        seconds=round(time.monotonic() - began, 1),
+    )
+    files.manifest.training = settings.model_dump() | report.model_dump(exclude={"seconds"})
+    files.write(output)
+    on_progress(1.0)
+    return report
+
+
+def _fit(
+    learner: Learner,
+    epochs: Sequence[Sequence[Sequence[Example]]],
+    dev_examples: Sequence[Example],
+    learning_rate: float,
+    on_progress: Callable[[float], None],
+) -> tuple[AdapterFiles, float, int, int]:
+    """The best epoch's adapter, dev loss and number, and how many epochs ran."""
+    optimizer = torch.optim.AdamW(learner.parameter_groups(learning_rate))
     steps = sum(map(len, epochs))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
     )
-    best: tuple[float, int, AdapterFiles] | None = None
+    best: tuple[AdapterFiles, float, int] | None = None
     for epoch, batches in enumerate(epochs, start=1):
         for batch in batches:
             _step(learner, batch, optimizer)
@@ -89,26 +118,12 @@ def train(
         dev_loss = -float(epoch)  # With no dev examples, the last epoch is kept.
         if dev_examples:
             files.manifest.temperature, dev_loss = calibrate(learner, dev_examples)
-        if best is None or dev_loss < best[0]:
-            best = (dev_loss, epoch, files)
-        elif epoch - best[1] >= PATIENCE:
+        if best is None or dev_loss < best[1]:
+            best = (files, dev_loss, epoch)
+        elif epoch - best[2] >= PATIENCE:
             break
-
     assert best is not None
-    dev_loss, kept_epoch, files = best
-    report = Report(
-        documents=len(documents),
-        examples=len(examples),
-        dev_examples=len(dev_examples),
-        epochs=epoch,
-        kept_epoch=kept_epoch,
-        dev_loss=round(dev_loss, 4) if dev_examples else None,
-        seconds=round(time.monotonic() - began, 1),
-    )
-    files.manifest.training = settings.model_dump() | report.model_dump(exclude={"seconds"})
-    files.write(output)
-    on_progress(1.0)
-    return report
+    return *best, epoch
 
 
 def _step(learner: Learner, batch: Sequence[Example], optimizer: torch.optim.Optimizer) -> None:
