@@ -3,17 +3,14 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from arguendo.document import Document, Text
-from arguendo.errors import ArguendoError
+from arguendo.document import Document
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.settings import ModelSettings
-from arguendo.tasks.windowed import overlapping
 from arguendo_backend import datasets
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
@@ -21,12 +18,9 @@ from arguendo_backend.store import Project, Row, Store, runs, tasks, versions
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import sync
 from arguendo_exports.dataset.answers import saw_suggestions
-from arguendo_label_config.labels import labels_of
-from arguendo_training.evaluation import evaluate
-from arguendo_training.gate import Decision, Exam, choose_exam, decide
-from arguendo_training.loop import train
+from arguendo_training.gate import Decision
+from arguendo_training.retraining import Material, retrain
 
-TUNING_EVERY = 8
 log = logging.getLogger(__name__)
 Progress = Callable[[str, float], None]
 
@@ -63,22 +57,11 @@ class Run:
             if task != "objections" or settings.train_objections
         ]
         self.learning = self._labelled(runs.training_tasks(project, settings))
-
-        # Training picks its best epoch on some of its own tasks: the gate's must stay unseen.
-        tuning = self.learning[::TUNING_EVERY]
-        tuning = tuning if len(tuning) >= settings.min_dev else []
-        aside = {task["id"] for task in tuning}
-        self.train = self._documents([task for task in self.learning if task["id"] not in aside])
-        self.tuning = self._documents(tuning)
-
-        # Accepted suggestions favour the model that made them, so blind tasks come first.
         held_out = self._labelled(runs.exam_tasks(project, settings))
         blind = [t for t in held_out if not any(saw_suggestions(t, a) for a in t["annotations"])]
-        self.exams = {
-            name: self._documents(group)
-            for name, group in [("blind held-out tasks", blind), ("held-out tasks", held_out)]
-            if len(group) >= settings.min_dev
-        }
+        self.material = Material.gather(
+            project.schema, self.learning, held_out, blind, self._documents, settings.min_dev
+        )
 
     def finish(self) -> None:
         """Nothing changes until the last step, which is one transaction."""
@@ -103,38 +86,9 @@ class Run:
 
     def _attempt(self, task: TaskName, folder: Path) -> Decision:
         self._progress(task, 0)
-        exams = (Exam(name, held, self._count(task, held)) for name, held in self.exams.items())
-        if not (exam := choose_exam(exams, self.settings.min_dev)):
-            needed = self.settings.min_dev
-            return Decision(False, f"Not trained: the gate needs {needed} held-out labels.")
         serving = versions.adapters(self.project, self.project.latest)
-        # One annotator's slip must not stop a project's learning.
-        slips = [d for d in [*self.train, *self.tuning] if task == "spans" and _overlaps(d)]
-        learning, tuning = ([d for d in ds if d not in slips] for ds in (self.train, self.tuning))
-        try:
-            to_beat = self._score(task, exam, serving)
-            # Always from the starter, so that labels which were corrected since leave no trace.
-            progress = partial(self._progress, task)
-            train(task, learning, tuning, folder, models=self.models, on_progress=progress)
-        except ArguendoError as error:
-            return Decision(False, f"Not trained: {error}")
-        decision = decide(exam, to_beat, self._score(task, exam, serving | {task: folder}))
-        if slips:
-            named = ", ".join(document.id for document in slips[:5])
-            note = f" Left out {len(slips)} texts whose spans overlap, such as {named}."
-            return replace(decision, reason=decision.reason + note)
-        return decision
-
-    def _score(self, task: TaskName, exam: Exam, adapters: dict[TaskName, Path]) -> float:
-        template = self.project.schema.template
-        scores = evaluate(self.pipeline, exam.documents, [task], template, adapters)
-        if task not in scores:
-            raise ArguendoError("None of the held-out labels can be scored.")
-        return scores[task].headline
-
-    def _count(self, task: TaskName, documents: Sequence[Document]) -> int:
-        labels = (label for each in documents for label in labels_of(each, self.project.schema))
-        return sum(label.task == task for label in labels)
+        progress = partial(self._progress, task)
+        return retrain(self.pipeline, task, self.material, serving, folder, progress)
 
     def _documents(self, chosen: list[Row]) -> list[Document]:
         return datasets.build(self.project, chosen).documents
@@ -160,7 +114,3 @@ class Run:
             "reason": decision.reason + (held if decision.promote and overtaken else ""),
         }
         self.project.store.put("decisions", {"run": self.number, "task": task}, row)
-
-
-def _overlaps(document: Document) -> bool:
-    return isinstance(document, Text) and overlapping(document) is not None
