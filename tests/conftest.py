@@ -10,8 +10,9 @@ def tiny_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_env(tiny_settings):
-    chosen = tiny_settings.model_dump(exclude_unset=True)
-    return {f"ARGUENDO_{name.upper()}": str(value) for name, value in chosen.items()}
+    from tests import tiny
+
+    return tiny.variables(tiny_settings)
 
 
 @pytest.fixture(scope="session")

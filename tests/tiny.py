@@ -45,6 +45,11 @@ def build(folder, seed=0):
     return settings
 
 
+def variables(settings):
+    chosen = settings.model_dump(exclude_unset=True)
+    return {f"ARGUENDO_{name.upper()}": str(value) for name, value in chosen.items()}
+
+
 def _save_encoder(folder):
     special = ["[PAD]", "[CLS]", "[SEP]", "[UNK]"]
     letters = string.ascii_letters + string.digits + string.punctuation
