@@ -16,11 +16,7 @@ MAJOR_CLAIM = "MajorClaim"
 
 def main(folder: Path, essays: int = 322, epochs: int | None = None, links: bool = True) -> None:
     """Train on some of the training essays, dev share included, and score the 80 test essays."""
-    with (folder / "train-test-split.csv").open(encoding="utf-8") as file:
-        splits = {row["ID"]: row["SET"] for row in csv.DictReader(file, delimiter=";")}
-    files = sorted((folder / "brat-project-final").glob("*.ann"))
-    corpus = [_with_stance_links(essay) for essay in read(files) if isinstance(essay, Text)]
-    training, test = ([e for e in corpus if splits[e.id] == name] for name in ("TRAIN", "TEST"))
+    training, test = load(folder)
     tasks: list[TaskName] = ["spans", "relations"] if links else ["spans"]
     with trained(random.Random(0).sample(training, essays), tasks, epochs) as adapters:
         predicted = Pipeline().annotate(test, tasks, adapters=adapters)
@@ -35,6 +31,16 @@ def main(folder: Path, essays: int = 322, epochs: int | None = None, links: bool
         ["GMAM 2022", "76.1", "50.3"],
         ours,
     )
+
+
+def load(folder: Path) -> tuple[list[Text], list[Text]]:
+    """The training essays and the test essays."""
+    with (folder / "train-test-split.csv").open(encoding="utf-8") as file:
+        splits = {row["ID"]: row["SET"] for row in csv.DictReader(file, delimiter=";")}
+    files = sorted((folder / "brat-project-final").glob("*.ann"))
+    corpus = [_with_stance_links(essay) for essay in read(files) if isinstance(essay, Text)]
+    training, test = ([e for e in corpus if splits[e.id] == name] for name in ("TRAIN", "TEST"))
+    return training, test
 
 
 def _with_stance_links(essay: Text) -> Text:

@@ -41,8 +41,13 @@ class Label:
         return provenance.origin if provenance else None
 
     @property
+    def score(self) -> float | None:
+        score: float | None = getattr(self.record, _FIELDS[self.task].score)
+        return score
+
+    @property
     def scored(self) -> bool:
-        return getattr(self.record, _FIELDS[self.task].score) is not None
+        return self.score is not None
 
     def credit(self, origin: Origin, version: str | None) -> None:
         source = Provenance(origin=origin, model_version=None if origin == "manual" else version)

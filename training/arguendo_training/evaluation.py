@@ -41,18 +41,32 @@ def evaluate(
     scores = {}
     for name in (name for name in TASKS if name in tasks):
         if gold := gold_for(name, documents, pipeline, adapters):
-            # It is the links that turn a supported premise into a conclusion.
-            linked = name == "spans" and any(isinstance(d, Text) and d.relations for d in gold)
-            steps: list[TaskName] = [name, "relations"] if linked else [name]
-            predicted = [
-                document
-                for first in range(0, len(gold), CHUNK)
-                for document in pipeline.annotate(
-                    gold[first : first + CHUNK], steps, template, adapters
-                )
-            ]
-            scores[name] = score(name, gold, predicted)
+            scores[name] = score(name, gold, predict(pipeline, name, gold, template, adapters))
     return scores
+
+
+def predict(
+    pipeline: Pipeline,
+    name: TaskName,
+    gold: Sequence[Document],
+    template: TemplateName,
+    adapters: Mapping[TaskName, Path] | None,
+) -> list[Document]:
+    """Copies in which the models have replaced one task's labels."""
+    # It is the links that turn a supported premise into a conclusion.
+    linked = name == "spans" and any(isinstance(d, Text) and d.relations for d in gold)
+    steps: list[TaskName] = [name, "relations"] if linked else [name]
+    return [
+        document
+        for first in range(0, len(gold), CHUNK)
+        for document in pipeline.annotate(gold[first : first + CHUNK], steps, template, adapters)
+    ]
+
+
+def headline(name: TaskName, gold: Sequence[Document], predicted: Sequence[Document]) -> float:
+    task = TASKS[name]
+    tally = _total([task.tally(*pair) for pair in zip(gold, predicted, strict=True)])
+    return next(iter(task.summarise(tally).values()))
 
 
 def score(name: TaskName, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores:
