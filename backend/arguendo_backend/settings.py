@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     label_studio_port: int = Field(default=8080, ge=1, le=65535)  # For `up`.
     label_studio_executable: Path | None = None  # For `up`, which otherwise installs one.
 
+    ray_address: str | None = None  # The head of a Ray cluster that runs the models.
+
     window: int = Field(default=20, ge=1)  # Tasks kept ready in each project.
     candidates: int = Field(default=8, ge=1)  # Tasks scored for each one that is chosen.
     patience: float = Field(default=10, ge=0)  # Seconds that an open task waits for objections.

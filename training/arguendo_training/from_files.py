@@ -2,8 +2,10 @@
 
 import logging
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from arguendo import ArguendoError, Document
 from arguendo.names import TaskName
@@ -25,8 +27,12 @@ def train_model(
     tasks: Sequence[TaskName] | None = None,
     settings: TrainingSettings | None = None,
     start: Mapping[TaskName, Path] | None = None,
+    trainer: Callable[..., Report] | None = None,
 ) -> Iterator[tuple[TaskName, Report]]:
-    """Write one adapter folder a task into `output`. Objections are trained only if named."""
+    """Write one adapter folder a task into `output`. Objections are trained only if named.
+
+    A `trainer` runs `train_on` elsewhere, on a pipeline of its own.
+    """
     documents = trusted(document for document in documents if document.split != "test")
     found = [name for name in TASKS if name != "objections" and labelled_for(name, documents)]
     if not (names := tasks or found):
@@ -36,14 +42,20 @@ def train_model(
             f"An adapter is never overwritten, and {', '.join(taken)} exists. "
             "Choose another folder, or other tasks."
         )
-    pipeline, skipped = Pipeline(), 0
+    trainer, skipped = trainer or partial(train_on, Pipeline()), 0
     for name in names:
         training, dev = _hold_out(labelled_for(name, documents))
         earlier = (start or {}).get(name)
         try:
             with progress_bar(f"Training {name}") as show:
-                report = train(
-                    name, training, dev, output / name, settings, pipeline, earlier, show
+                report = trainer(
+                    task=name,
+                    documents=training,
+                    dev_documents=dev,
+                    output=output / name,
+                    settings=settings,
+                    start=earlier,
+                    on_progress=show,
                 )
         except TooLittleDataError as error:
             skipped += 1
@@ -52,6 +64,10 @@ def train_model(
             logger.warning("Not trained: %s", error)
         else:
             yield name, report
+
+
+def train_on(pipeline: Pipeline, **arguments: Any) -> Report:
+    return train(models=pipeline, **arguments)
 
 
 def _hold_out(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:

@@ -1,18 +1,23 @@
 """The commands that run models on files: `annotate`, `revise`, `train` and `evaluate`."""
 
 import json
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arguendo import ArguendoError, Document, Text
-from arguendo.names import TASK_NAMES, TaskName, TemplateName
+from arguendo import ArguendoError, Document, ModelSettings, Text
+from arguendo.names import TASK_NAMES, TaskName, TemplateName, with_prerequisites
 from arguendo_backend.cli.files import Files, Output, Overwrite, To, read_options, with_options
+from arguendo_backend.settings import Settings
 from arguendo_exports import ReadOptions, read, write
 
-BATCH_CHARACTERS = 40_000
+if TYPE_CHECKING:
+    from arguendo_backend.workers.pool import Pool
 
 Template = Annotated[
     TemplateName,
@@ -39,28 +44,26 @@ def annotate(
     overwrite: Overwrite = False,
 ) -> None:
     """Predict labels, ignoring those in the input. JSON Lines on standard output by default."""
-    names, adapters = _task_names(tasks), _adapters(model)
-    # Labels in the input are ignored, so a task needs those before it to be predicted too.
-    if "objections" in names:
-        names.append("sufficiency")
-    if "sufficiency" in names and template != "argument":
-        names.append("relations")
-    if {"relations", "sufficiency"} & set(names):
-        names.append("spans")
-    total = sum(1 for _ in read(files, reading))  # A bad file fails now, not an hour in.
+    # Labels in the input are ignored, so those that a task reads are predicted too.
+    names, adapters = with_prerequisites(_task_names(tasks), template), _adapters(model)
+
+    def documents() -> Iterator[Document]:
+        return (document.unlabelled() for document in read(files, reading))
+
+    count = total = 0
+    for document in documents():  # A bad file fails now, not an hour in.
+        count, total = count + 1, total + len(document.model_dump_json())
 
     def predictions() -> Iterator[Document]:
-        from arguendo.pipeline import Pipeline
+        from arguendo_backend.workers.pool.annotating import PooledPipeline
         from arguendo_training.progress import progress_bar
 
-        pipeline, done = Pipeline(), 0
-        with progress_bar("Annotating") as on_progress:
-            for batch in _batches(document.unlabelled() for document in read(files, reading)):
-                for document in pipeline.annotate(batch, names, template, adapters):
-                    _show_warnings(document)
-                    yield document
-                done += len(batch)
-                on_progress(done / total)
+        with _pool() as pool, progress_bar("Annotating") as on_progress:
+            labelled = PooledPipeline(pool).stream(documents(), total, names, template, adapters)
+            for done, document in enumerate(labelled, start=1):
+                _show_warnings(document)
+                yield document
+                on_progress(done / count)
 
     write(predictions(), to, output, overwrite)
 
@@ -116,13 +119,16 @@ def train(
         raise ArguendoError("Give labelled files and -o DIR, or --project.")
     names, adapters = _task_names(tasks) if tasks else None, _adapters(model)
     documents = list(read(files, reading))
-    from arguendo_training.from_files import train_model
+    from arguendo_training.from_files import train_model, train_on
     from arguendo_training.loop import TrainingSettings
 
     given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
     settings = TrainingSettings.model_validate({k: v for k, v in given.items() if v is not None})
-    for name, report in train_model(documents, output, names, settings, adapters):
-        typer.echo(f"{output / name}: {report.describe()}")
+    stdout = sys.stdout
+    with _pool(training=True) as pool:
+        trainer = partial(pool.run, train_on)
+        for name, report in train_model(documents, output, names, settings, adapters, trainer):
+            typer.echo(f"{output / name}: {report.describe()}", stdout)
     return None
 
 
@@ -173,17 +179,17 @@ def _adapters(model: Path | None) -> dict[TaskName, Path]:
     raise ArguendoError(f"{model} holds no adapters. Give the folder that `train -o` was given.")
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.model_dump_json())
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+@contextmanager
+def _pool(training: bool = False) -> Iterator["Pool"]:
+    from arguendo_backend.workers.pool import open_pool
+
+    address = Settings().ray_address
+    # Ray prints its notices, which would end up among the records.
+    with (
+        redirect_stdout(sys.stderr),
+        closing(open_pool(ModelSettings(), address, training)) as pool,
+    ):
+        yield pool
 
 
 def _show_warnings(document: Document) -> None:

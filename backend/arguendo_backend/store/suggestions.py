@@ -118,11 +118,10 @@ def recently_queued(project: Project) -> list[Suggestion]:
     return _stored(project, f"{rest} order by s.position desc limit 50")
 
 
-def to_complete(project: Project, how: Wanted = Wanted.NO) -> Suggestion | None:
-    """The next suggestion that lacks its objections."""
+def to_complete(project: Project, how: Wanted = Wanted.NO, limit: int = 1) -> list[Suggestion]:
+    """The next suggestions that lack their objections."""
     rest = f"{INCOMPLETE} and t.wanted >= {how:d}"
-    found = _stored(project, f"{rest} order by s.position nulls last, t.id limit 1")
-    return found[0] if found else None
+    return _stored(project, f"{rest} order by s.position nulls last, t.id limit {limit}")
 
 
 def to_publish(project: Project, limit: int) -> list[Suggestion]:

@@ -11,7 +11,7 @@ from arguendo_backend.workers.predicting import Predictor
 from arguendo_label_config import read_for_models
 from arguendo_training.selection import Candidate, choose, uncertainty
 
-# An annotator may have to wait for the batch under way, so it holds about one essay.
+# An annotator may have to wait for the batch under way, so a processor gets about one essay.
 BATCH_TASKS = 16
 BATCH_CHARACTERS = 4000
 
@@ -20,12 +20,16 @@ class Labeller(Predictor):
     role = "labels"
 
     def urgent(self, project: Project) -> bool:
-        return self._label(suggestions.to_label(project, Wanted.NOW, BATCH_TASKS))
+        return self._label(suggestions.to_label(project, Wanted.NOW, self._batch_tasks))
 
     def background(self, project: Project) -> bool:
         if project.wiring and self._extend_queue(project):
             return True
-        return self._label(suggestions.to_label(project, Wanted.SOON, BATCH_TASKS))
+        return self._label(suggestions.to_label(project, Wanted.SOON, self._batch_tasks))
+
+    @property
+    def _batch_tasks(self) -> int:
+        return BATCH_TASKS * self.pipeline.breadth
 
     def _extend_queue(self, project: Project) -> bool:
         """Score a few tasks for each one chosen, so the cost does not depend on the pool's size."""
@@ -35,7 +39,7 @@ class Labeller(Predictor):
         chosen = suggestions.count(project, "s.version = :latest and s.position is not null")
         candidates = suggestions.candidates(project)
         short = max(self.settings.candidates * (chosen + 1) - scored, not candidates)
-        if short > 0 and self._label(suggestions.sample(project, min(short, BATCH_TASKS))):
+        if short > 0 and self._label(suggestions.sample(project, min(short, self._batch_tasks))):
             return True
         if not candidates:
             return False
@@ -51,10 +55,10 @@ class Labeller(Predictor):
 
     def _label(self, waiting: list[Suggestion]) -> bool:
         batch: list[Suggestion] = []
-        size = 0
+        size, limit = 0, BATCH_CHARACTERS * self.pipeline.breadth
         for suggestion in waiting:
             size += len(str(suggestion.task["data"]))
-            if not batch or size <= BATCH_CHARACTERS:
+            if not batch or size <= limit:
                 batch.append(suggestion)
         if not batch:
             return False

@@ -2,7 +2,7 @@
 
 import time
 
-from arguendo.document import Text
+from arguendo.document import Document, Text
 from arguendo.errors import ArguendoError
 from arguendo.tasks.sufficiency.objections import NO_GOOD_DRAFT
 from arguendo_backend.failures import explain
@@ -16,43 +16,55 @@ class Objector(Predictor):
     role = "objections"
 
     def urgent(self, project: Project) -> bool:
-        return self._complete(suggestions.to_complete(project, Wanted.NOW))
+        return self._complete(suggestions.to_complete(project, Wanted.NOW, self.pipeline.breadth))
 
     def background(self, project: Project) -> bool:
-        return self._complete(suggestions.to_complete(project))
+        return self._complete(suggestions.to_complete(project, Wanted.NO, self.pipeline.breadth))
 
-    def _complete(self, suggestion: Suggestion | None) -> bool:
-        if suggestion is None:
-            return False
+    def _complete(self, waiting: list[Suggestion]) -> bool:
+        batch = [suggestion for suggestion in waiting if suggestion.version == waiting[0].version]
         try:
-            self._write(suggestion)
+            self._write(batch)
         except Exception as error:  # The quick labels are still worth having.
-            task = suggestion.task["id"]
-            raise ArguendoError(f"Task {task} got no objections. {explain(error)}") from None
+            task = batch[0].task["id"]
+            others = f" and {len(batch) - 1} more" if len(batch) > 1 else ""
+            raise ArguendoError(
+                f"Task {task}{others} got no objections. {explain(error)}"
+            ) from None
         finally:
-            suggestion.complete = True
-            suggestion.save()
-        return True
+            for suggestion in batch:
+                suggestion.complete = True
+                suggestion.save()
+        return bool(batch)
 
-    def _write(self, suggestion: Suggestion) -> None:
-        text, tasks = suggestion.document, self.tasks(suggestion.project, slow=True)
-        lacking = self.reuse_objections(suggestion)
-        if lacking == [] or not isinstance(text, Text):
+    def _write(self, batch: list[Suggestion]) -> None:
+        due = [(s, s.document, self.reuse_objections(s)) for s in batch if s.document]
+        due = [(suggestion, text, lacking) for suggestion, text, lacking in due if lacking != []]
+        if not due:
             return
+        tasks = self.tasks(batch[0].project, slow=True)
         self.pipeline.load(tasks)
         started = time.monotonic()
-        asked = text.model_copy(update={"verdicts": lacking or []})
-        (written,) = self.annotate(suggestion, [asked], tasks)
-        assert isinstance(written, Text)
-        harmless = {NO_GOOD_DRAFT, *(text.warnings or ())}
+        asked = [text.model_copy(update={"verdicts": lacking or []}) for _, text, lacking in due]
+        failures = []
+        for (suggestion, _, lacking), written in zip(
+            due, self.annotate(batch[0], asked, tasks), strict=True
+        ):
+            if lacking is None:
+                suggestion.document = written
+            else:
+                failures += self._keep(suggestion, written)
+        if failures:
+            raise ArguendoError(" ".join(dict.fromkeys(failures)))
+        self.store.record_pace(self.role, (time.monotonic() - started) / len(due))
+
+    def _keep(self, suggestion: Suggestion, written: Document) -> list[str]:
+        """Store the objections, and return what the generator said of its failures."""
+        assert suggestion.document and isinstance(written, Text)
+        harmless = {NO_GOOD_DRAFT, *(suggestion.document.warnings or ())}
         failures = [line for line in written.warnings or () if line not in harmless]
-        if lacking is None:
-            suggestion.document = written
-        else:
-            for verdict in written.verdicts:
-                if verdict.objection or not failures:
-                    objections.keep(suggestion, verdict, self.models)
-            self.reuse_objections(suggestion)
-        if failures and lacking:
-            raise ArguendoError(" ".join(failures))
-        self.store.record_pace(self.role, time.monotonic() - started)
+        for verdict in written.verdicts:
+            if verdict.objection or not failures:
+                objections.keep(suggestion, verdict, self.models)
+        self.reuse_objections(suggestion)
+        return failures

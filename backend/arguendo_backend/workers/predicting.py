@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from arguendo.document import Document, Text, Verdict
-from arguendo.names import TASK_NAMES, TaskName
-from arguendo.pipeline import Pipeline
+from arguendo.names import TaskName, with_prerequisites
 from arguendo.settings import ModelSettings
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Store, objections, suggestions, versions
 from arguendo_backend.store.suggestions import Suggestion
+from arguendo_backend.workers.pool import open_pool
+from arguendo_backend.workers.pool.annotating import PooledPipeline
 
 REST_SECONDS = 30  # For a project whose work failed, so that it does not crowd out the others.
 
@@ -24,7 +25,7 @@ class Predictor(ABC):
         self.settings = settings
         self.store = Store(settings.home)
         self.models = models or ModelSettings()
-        self.pipeline = Pipeline(self.models)
+        self.pipeline = PooledPipeline(open_pool(self.models, settings.ray_address))
         self._turns: dict[str, float] = {}  # When each project had, or may have, its next turn.
 
     @abstractmethod
@@ -73,13 +74,8 @@ class Predictor(ABC):
         return self.pipeline.annotate(documents, tasks=tasks, template=template, adapters=adapters)
 
     def tasks(self, project: Project, slow: bool) -> list[TaskName]:
-        """The quick or the slow tasks for a config. A text's tasks need those before them."""
-        needed = project.schema.tasks
-        if not project.schema.holds_trees:
-            # With one conclusion, a link that nobody sees must not decide which premises count.
-            unlinked = project.schema.template == "argument" and "relations" not in needed
-            needed = TASK_NAMES[: TASK_NAMES.index(needed[-1]) + 1]
-            needed = tuple(task for task in needed if task != "relations" or not unlinked)
+        """The quick or the slow tasks for a config."""
+        needed = with_prerequisites(project.schema.tasks, project.schema.template)
         generated = ["objections", *(["sufficiency"] if self.models.verdict == "casa" else [])]
         return [task for task in needed if (task in generated) == slow]
 

@@ -4,12 +4,12 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from arguendo.document import Document
 from arguendo.names import TaskName
-from arguendo.pipeline import Pipeline
 from arguendo.settings import ModelSettings
 from arguendo_backend import datasets
 from arguendo_backend.failures import explain
@@ -17,6 +17,7 @@ from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Row, Store, runs, tasks, versions
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import sync
+from arguendo_backend.workers.pool import Pool, open_pool
 from arguendo_exports.dataset.answers import saw_suggestions
 from arguendo_training.gate import Decision
 from arguendo_training.retraining import Material, retrain
@@ -50,7 +51,6 @@ class Run:
     def __init__(self, number: int, project: Project, settings: Settings, show: Progress) -> None:
         self.number, self.project, self.settings, self.show = number, project, settings, show
         self.models = ModelSettings()
-        self.pipeline = Pipeline(self.models)
         self.names = [
             task
             for task in project.schema.tasks
@@ -67,10 +67,11 @@ class Run:
         """Nothing changes until the last step, which is one transaction."""
         project = self.project
         folders = {task: f"{task}-{secrets.token_hex(4)}" for task in self.names}
-        decisions = {
-            task: self._attempt(task, versions.folder(project) / folders[task])
-            for task in self.names
-        }
+        with closing(open_pool(self.models, self.settings.ray_address, training=True)) as pool:
+            decisions = {
+                task: self._attempt(pool, task, versions.folder(project) / folders[task])
+                for task in self.names
+            }
         with project.store.transaction():
             now = project.reread()
             passed = {task: folders[task] for task in self.names if decisions[task].promote}
@@ -84,11 +85,16 @@ class Run:
                 self._record(task, decision, passed.get(task), overtaken)
             runs.update(project.store, self.number, finished_at=time.time(), progress=1)
 
-    def _attempt(self, task: TaskName, folder: Path) -> Decision:
+    def _attempt(self, pool: Pool, task: TaskName, folder: Path) -> Decision:
         self._progress(task, 0)
-        serving = versions.adapters(self.project, self.project.latest)
-        progress = partial(self._progress, task)
-        return retrain(self.pipeline, task, self.material, serving, folder, progress)
+        return pool.run(
+            retrain,
+            task=task,
+            material=self.material,
+            serving=versions.adapters(self.project, self.project.latest),
+            output=folder,
+            on_progress=partial(self._progress, task),
+        )
 
     def _documents(self, chosen: list[Row]) -> list[Document]:
         return datasets.build(self.project, chosen).documents

@@ -1,0 +1,71 @@
+"""The pipeline's calls, cut into batches for a pool."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arguendo.document import Document
+from arguendo.names import TaskName, TemplateName
+from arguendo.pipeline import Pipeline
+from arguendo_backend.workers.pool.pools import Pool
+
+BATCH_CHARACTERS = 40_000
+CARD_FACTOR = 10  # A card needs so much more work at a time than a processor does.
+
+
+@dataclass
+class PooledPipeline:
+    pool: Pool
+
+    @property
+    def breadth(self) -> int:
+        """How many times a processor's batch keeps the whole pool busy."""
+        return len(self.pool.devices) * self._factor
+
+    def load(self, tasks: Collection[TaskName]) -> None:
+        self.pool.run(Pipeline.load, tasks=tasks)
+
+    def annotate(
+        self,
+        documents: Sequence[Document],
+        tasks: Collection[TaskName],
+        template: TemplateName,
+        adapters: Mapping[TaskName, Path],
+    ) -> list[Document]:
+        return list(self.stream(documents, sum(map(size, documents)), tasks, template, adapters))
+
+    def stream(
+        self,
+        documents: Iterable[Document],
+        total: int,
+        tasks: Collection[TaskName],
+        template: TemplateName,
+        adapters: Mapping[TaskName, Path],
+    ) -> Iterator[Document]:
+        """In order. `total` is the documents' size, so that even a few are shared out."""
+        limit = min(BATCH_CHARACTERS * self._factor, total / len(self.pool.devices))
+        options = {"tasks": tasks, "template": template, "adapters": dict(adapters)}
+        calls = ({"documents": batch, **options} for batch in _batches(documents, limit))
+        for batch in self.pool.map(Pipeline.annotate, calls):
+            yield from batch
+
+    @property
+    def _factor(self) -> int:
+        return CARD_FACTOR if self.pool.devices[0].startswith("cuda") else 1
+
+
+def size(document: Document) -> int:
+    return len(document.model_dump_json())
+
+
+def _batches(documents: Iterable[Document], limit: float) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    filled = 0
+    for document in documents:
+        batch.append(document)
+        filled += size(document)
+        if filled >= limit:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
