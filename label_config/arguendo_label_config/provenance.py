@@ -75,8 +75,12 @@ def count_edits(task: Json, annotation: Json, schema: Schema) -> Counter[TaskNam
     prediction = shown_prediction(task, annotation)
     if prediction is None or annotation.get("was_cancelled"):
         return None
-    before = _by_place(read_prediction(task, prediction, schema), schema)
-    after = _by_place(read_result(task, annotation.get("result") or [], schema), schema)
+    answer = read_result(task, annotation.get("result") or [], schema)
+    return edits_between(read_prediction(task, prediction, schema), answer, schema)
+
+
+def edits_between(shown: Document, answer: Document, schema: Schema) -> Counter[TaskName]:
+    before, after = _by_place(shown, schema), _by_place(answer, schema)
     return Counter(key[0] for key in before | after if before.get(key) != after.get(key))
 
 
