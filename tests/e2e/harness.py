@@ -70,7 +70,7 @@ class Site:
             children = psutil.Process(self.process.pid).children(recursive=True)
             self.process.send_signal(how)
             self.process.wait(60)
-            until(lambda: not any(map(_alive, children)), 60)
+            until(lambda: not any(map(alive, children)), 60)
 
     @contextmanager
     def running(self, *arguments, **options):
@@ -151,8 +151,8 @@ class User:
         return self("GET", "tasks/", project=project, fields="all", page_size=1000)["tasks"]
 
 
-def _alive(process):
+def alive(process):
     try:
-        return process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import subprocess
+import sys
 import time
 import venv
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from rich.markup import escape
 
 from arguendo.errors import ArguendoError
 from arguendo_backend.settings import Settings
+from arguendo_backend.studio import keeper
 
 RELEASE = "1.23.2"
 LOG = "label-studio.log"
@@ -106,10 +108,14 @@ def settings_for(login: dict[str, str], settings: Settings) -> Settings:
 def running(
     executable: Path, home: Path, login: dict[str, str]
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Label Studio, answering on the loopback address until the block ends."""
+    """Label Studio, answering on the loopback address until the block or this process ends."""
+    if not shutil.which(executable):
+        raise ArguendoError(f"Cannot run {executable}. Check ARGUENDO_LABEL_STUDIO_EXECUTABLE.")
     url, log = login["ARGUENDO_LABEL_STUDIO_URL"], home / LOG
+    data = home / "label-studio"
+    data.mkdir(mode=0o700, exist_ok=True)  # Its database holds the token.
     own = ENVIRONMENT | {
-        "BASE_DATA_DIR": str(home / "label-studio"),
+        "BASE_DATA_DIR": str(data),
         "HOST": url,
         "USERNAME": login["EMAIL"],
         "PASSWORD": login["PASSWORD"],
@@ -117,11 +123,12 @@ def running(
     }
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("ARGUENDO_")}
     environment = inherited | {f"LABEL_STUDIO_{name}": value for name, value in own.items()}
-    command = [str(executable), "start", "--no-browser", "--enable-legacy-api-token"]
+    command = [sys.executable, "-I", keeper.__file__]
+    command += [str(executable), "start", "--no-browser", "--enable-legacy-api-token"]
     command += ["--internal-host", "127.0.0.1", "--port", login["ARGUENDO_LABEL_STUDIO_PORT"]]
-    with log.open("wb") as output:
+    with log.open("ab") as output:
         process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=output
         )
     try:
         while not _answers(url):
@@ -130,8 +137,7 @@ def running(
             time.sleep(0.5)
         yield process
     finally:
-        process.terminate()
-        process.wait()
+        process.communicate()  # Closes the keeper's input.
 
 
 def _answers(url: str) -> bool:
