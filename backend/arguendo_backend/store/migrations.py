@@ -107,4 +107,10 @@ create table problems (
 create table paces (worker text primary key, seconds real not null);
 """
 
-MIGRATIONS = [FORMAT_1]  # Append only: a released script never changes.
+# The open tasks in a shuffled order, so that a random sample need not read them all.
+FORMAT_2 = """
+create index tasks_by_lot on tasks (project, touched, problem, id * 2654435761 % 4294967296);
+create index tasks_labelled_by_split on tasks (project, split, labels) where labels is not null;
+"""
+
+MIGRATIONS = [FORMAT_1, FORMAT_2]  # Append only: a released script never changes.

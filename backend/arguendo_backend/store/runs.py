@@ -17,7 +17,8 @@ def exam_tasks(project: Project, settings: Settings) -> str:
     A small project, or one of a few trees, can never fill its dev split. It lends the gate a fifth
     of its training tasks, or it would never learn.
     """
-    return DEV if tasks.count(project, DEV) >= settings.min_dev else BORROWED
+    enough = tasks.count(project, DEV, up_to=settings.min_dev) == settings.min_dev
+    return DEV if enough else BORROWED
 
 
 def training_tasks(project: Project, settings: Settings) -> str:

@@ -5,6 +5,7 @@ completed with objections, and is published. A task that Label Studio asks for s
 """
 
 import json
+import random
 import time
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ INCOMPLETE = f"""s.version in (:serving, :latest) and not (s.complete or t.blind
 LACKING = f"""t.project = :project and t.problem is null and not exists (
     select 1 from suggestions s where s.version = :version and s.task = t.id
     and (s.document is not null or s.made_at > :now - {RETRY_SECONDS}))"""
+LOT = "t.id * 2654435761 % 4294967296"  # Shuffles the ids, and has an index.
 UNSEEN = f"{LACKING} and t.touched = 0 and not {HELD.format(':version')}"
 
 
@@ -104,8 +106,13 @@ def to_label(project: Project, how: Wanted, limit: int) -> list[Suggestion]:
 def sample(project: Project, limit: int) -> list[Suggestion]:
     """Unscored tasks at random, after those of the outgoing queue, whose objections may keep."""
     outgoing = "select task from suggestions where version = :serving and position is not null"
-    rest = f"{UNSEEN} order by t.id in ({outgoing}) desc, random()"
-    return _blank(project, project.latest, rest, limit)
+    if found := _blank(project, project.latest, f"{UNSEEN} and t.id in ({outgoing})", limit):
+        return found
+    for start in random.getrandbits(32), 0:
+        rest = f"{UNSEEN} and {LOT} >= {start} order by {LOT}"
+        if found := _blank(project, project.latest, rest, limit):
+            break
+    return found
 
 
 def candidates(project: Project) -> list[Suggestion]:

@@ -108,9 +108,9 @@ def column(project: Project, name: str) -> set[Any]:
     return {row[name] for row in project.rows(f"select {name} from tasks where project = :project")}
 
 
-def count(project: Project, condition: str = "true", **values: Any) -> int:
-    sql = f"select count(*) from tasks where project = :project and {condition}"
-    return int(project.value(sql, **values))
+def count(project: Project, condition: str = "true", up_to: int = -1, **values: Any) -> int:
+    found = f"select 1 from tasks where project = :project and {condition} limit {up_to}"
+    return int(project.value(f"select count(*) from ({found})", **values))
 
 
 def bodies(project: Project, condition: str = "true") -> Iterator[Row]:

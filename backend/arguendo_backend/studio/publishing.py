@@ -23,7 +23,7 @@ def publish(studio: Studio, project: Project) -> None:
 
 
 def has_head_start(project: Project, settings: Settings) -> bool:
-    enough = min(suggestions.HEAD_START, settings.window, tasks.count(project, tasks.OPEN))
+    enough = tasks.count(project, tasks.OPEN, up_to=min(suggestions.HEAD_START, settings.window))
     return suggestions.ready(project) >= enough
 
 
