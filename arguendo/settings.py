@@ -9,6 +9,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 STARTERS = Path(__file__).parent / "starters"
 
+Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
+
 
 class ModelSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ARGUENDO_", env_ignore_empty=True)
@@ -16,7 +18,8 @@ class ModelSettings(BaseSettings):
     encoder: str = DEFAULT_ENCODER
     starters: Path = STARTERS  # Holds one adapter folder for each task.
     device: str = "auto"
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    precision: Precision = "auto"
+    gpu_memory: float | None = Field(default=None, gt=0)  # Gigabytes of a card, for one process.
 
     generator: str = "auto"  # A model's name or folder, or its name on `generator_url`.
     generator_url: str | None = None  # An OpenAI-compatible server, up to and including /v1.

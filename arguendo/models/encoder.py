@@ -1,6 +1,8 @@
 """The one encoder that all tasks share: an NLI model, and a LoRA adapter for each task."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain
 from typing import Literal
 
 import torch
@@ -8,11 +10,11 @@ import transformers
 from cachetools import LRUCache
 from peft import LoraConfig
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from arguendo.errors import ArguendoError
 from arguendo.models import deberta
-from arguendo.models.loading import load_checkpoint
+from arguendo.models.hardware import Hardware, in_halves
+from arguendo.models.loading import load_checkpoint, place
 from arguendo.models.lora import AdaptedModel, Adapter
 from arguendo.models.tokens import TokenIds, Tokenizer
 from arguendo.settings import ModelSettings
@@ -21,6 +23,8 @@ Level = Literal["token", "sequence"]
 
 NLI_LABELS = ("entailment", "neutral", "contradiction")
 ADAPTED_MODULES = ["query_proj", "key_proj", "value_proj", "dense"]
+KEPT_POSITIONS = 6  # Adapters whose projected positions are kept, at 19 MB each in float32.
+STATES_A_TOKEN = 48  # A token of a batch takes about this many times the memory of its state.
 
 
 class Encoder(AdaptedModel):
@@ -31,24 +35,36 @@ class Encoder(AdaptedModel):
     """
 
     def __init__(self, settings: ModelSettings) -> None:
+        self.hardware = Hardware(settings)
         auto_class = transformers.AutoModelForSequenceClassification
-        model, tokenizer = load_checkpoint(auto_class, settings.encoder, settings)
-        labels = {label.lower(): row for row, label in model.config.id2label.items()}
-        if not deberta.is_supported(model.config) or set(labels) != set(NLI_LABELS):
+        checkpoint = load_checkpoint(auto_class, settings.encoder)
+        config = checkpoint.model.config
+        self.nli_rows: dict[str, int] = {name.lower(): row for row, name in config.id2label.items()}
+        if not deberta.is_supported(config) or set(self.nli_rows) != set(NLI_LABELS):
             raise ArguendoError(f"{settings.encoder} is not a three-way DeBERTa-v3 NLI model.")
-        super().__init__(settings.encoder, model)
-        self.tokenizer = Tokenizer(tokenizer, model.config.max_position_embeddings)
-        self.nli_rows: dict[str, int] = labels
-        self._layers = list(model.deberta.encoder.layer)
-        self._shared_depth = len(self._layers) // 2
-        self._shared_states = LRUCache[TokenIds, Tensor](50_000, getsizeof=len)
-        # A processor is fastest while a batch fits its cache; a card wants to be filled.
-        self._batch_tokens = 1024 if self.device.type == "cpu" else 16384
+        place(checkpoint, self.hardware, in_int8=lambda name: ".layer." in name)
+        super().__init__(checkpoint)
+        self._window: int = config.max_position_embeddings
+        self.tokenizer = Tokenizer(checkpoint.tokenizer, self._window)
+
+        stack = self.model.deberta.encoder
+        self._shared_depth = len(stack.layer) // 2
+        self._lower = deberta.Layers(stack, stack.layer[: self._shared_depth], self._window)
+        self._upper = deberta.Layers(stack, stack.layer[self._shared_depth :], self._window)
+        self._upper_positions = LRUCache[Adapter | None, deberta.Positions](KEPT_POSITIONS)
+        self._state_bytes: int = config.hidden_size * self.hardware.dtype.itemsize
+        self._shared_states = LRUCache[TokenIds, Tensor](0)
+        self.keep_states(50_000)
 
     def keep_states(self, tokens: int) -> None:
-        """Make room for the lower half's states of at least this many tokens."""
+        """Make room for the lower half's states of this many tokens, or as suits a card."""
+        tokens = self.hardware.fitting(4 * self._state_bytes, tokens, at_most=10 * tokens)
         if tokens > self._shared_states.maxsize:
-            self._shared_states = LRUCache(tokens, getsizeof=len)
+            self._shared_states = LRUCache(max(tokens, self._window), getsizeof=len)
+
+    @property
+    def kept_tokens(self) -> int:
+        return int(self._shared_states.maxsize)
 
     def lora_config(self, rank: int, level: Level) -> LoraConfig:
         return LoraConfig(
@@ -56,7 +72,7 @@ class Encoder(AdaptedModel):
             r=rank,
             lora_alpha=2 * rank,
             target_modules=ADAPTED_MODULES,
-            layers_to_transform=list(range(self._shared_depth, len(self._layers))),
+            layers_to_transform=[*range(self._shared_depth, self.model.config.num_hidden_layers)],
         )
 
     def run(
@@ -64,59 +80,85 @@ class Encoder(AdaptedModel):
     ) -> list[Tensor]:
         """The head's output for each input, or for each of its tokens. No adapter means NLI."""
         self.activate(adapter)
-        head = adapter.head if adapter and adapter.head else self.model.classifier
         outputs: dict[TokenIds, Tensor] = {}
+        work = partial(self._run_batch, adapter, level)
         for batch in self._batches(inputs):
-            states = pad_sequence(self._lower_states(batch), batch_first=True)
-            upper = self._layers[self._shared_depth :]
-            states = self._run_layers(upper, states, batch, first_only=level == "sequence")
-            if level == "sequence":
-                states = self.model.pooler(states)
-            logits = head(states.to(head.weight.dtype)).float().cpu()
-            for ids, row in zip(batch, logits, strict=True):
-                outputs[ids] = row if level == "sequence" else row[1 : len(ids) - 1]
+            # A gradient's memory is freed only by the step, so that is what must be halved.
+            results = work(batch) if torch.is_grad_enabled() else in_halves(work, batch)
+            outputs.update(zip(batch, results, strict=True))
         return [outputs[ids] for ids in inputs]
 
     def nli(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         """The probability of each of `NLI_LABELS`, for pairs of premise and hypothesis."""
         with torch.no_grad():
             logits = self.run([self.tokenizer.pair(*pair)[0] for pair in pairs], None, "sequence")
-        return [
-            {label: float(row.softmax(-1)[index]) for label, index in self.nli_rows.items()}
-            for row in logits
-        ]
+        chances = (row.softmax(-1).tolist() for row in logits)
+        return [{label: row[index] for label, index in self.nli_rows.items()} for row in chances]
 
     def _batches(self, inputs: Sequence[TokenIds]) -> Iterator[list[TokenIds]]:
         """Distinct inputs, grouped by length so that little is padding."""
+        # A processor is fastest while a batch fits its cache; a card wants to be filled.
+        most = self.hardware.fitting(STATES_A_TOKEN * self._state_bytes, 1024, at_most=65_536)
         batch: list[TokenIds] = []
+        real = 0
         for ids in sorted(dict.fromkeys(inputs), key=len):
             padded = (len(batch) + 1) * len(ids)
-            wasted = padded - sum(map(len, batch)) - len(ids)
-            if batch and (padded > self._batch_tokens or wasted > self._batch_tokens // 12):
+            if batch and (padded > most or padded - real - len(ids) > most // 12):
                 yield batch
-                batch = []
+                batch, real = [], 0
             batch.append(ids)
+            real += len(ids)
         if batch:
             yield batch
 
+    def _run_batch(
+        self, adapter: Adapter | None, level: Level, batch: Sequence[TokenIds]
+    ) -> list[Tensor]:
+        lengths = [len(ids) for ids in batch]
+        states = _padded(torch.cat(self._lower_states(batch)), lengths)
+        positions = self._positions(adapter, max(lengths))
+        states = self._upper.run(states, lengths, positions, first_only=level == "sequence")
+        if level == "sequence":
+            states = self.model.pooler(states)
+        head = adapter.head if adapter and adapter.head else self.model.classifier
+        rows = head(states.to(head.weight.dtype)).float().cpu().unbind()
+        if level == "sequence":
+            return list(rows)
+        return [row[1 : length - 1] for row, length in zip(rows, lengths, strict=True)]
+
+    def _positions(self, adapter: Adapter | None, length: int) -> deberta.Positions:
+        if adapter and adapter.learning:
+            return self._upper.positions(length)
+        if adapter not in self._upper_positions:
+            with torch.no_grad():
+                self._upper_positions[adapter] = self._upper.positions(self._window)
+        return self._upper_positions[adapter]
+
+    @cached_property
+    def _lower_positions(self) -> deberta.Positions:
+        return self._lower.positions(self._window)
+
     @torch.no_grad()
     def _lower_states(self, batch: Sequence[TokenIds]) -> list[Tensor]:
-        known = {ids: self._shared_states[ids] for ids in batch if ids in self._shared_states}
-        if missing := [ids for ids in batch if ids not in known]:
-            padded = pad_sequence([torch.tensor(ids) for ids in missing], batch_first=True)
-            states = self.model.deberta.embeddings(padded.to(self.device))
-            states = self._run_layers(self._layers[: self._shared_depth], states, missing)
-            for ids, row in zip(missing, states, strict=True):
-                known[ids] = self._shared_states[ids] = row[: len(ids)].clone()
-        return [known[ids] for ids in batch]
+        known = {ids: self._shared_states.get(ids) for ids in batch}
+        if missing := [ids for ids, states in known.items() if states is None]:
+            lengths = [len(ids) for ids in missing]
+            tokens = torch.tensor([*chain.from_iterable(missing)], device=self.device)
+            states = self.model.deberta.embeddings(_padded(tokens, lengths))
+            states = self._lower.run(states, lengths, self._lower_positions)
+            # Copies, so that one input's states do not keep its whole batch in memory.
+            copies = torch.split_with_sizes_copy(states[_real(lengths, self.device)], lengths)
+            for ids, row in zip(missing, copies, strict=True):
+                known[ids] = self._shared_states[ids] = row
+        return [row for ids in batch if (row := known[ids]) is not None]
 
-    def _run_layers(
-        self,
-        layers: Sequence[torch.nn.Module],
-        states: Tensor,
-        batch: Sequence[TokenIds],
-        first_only: bool = False,
-    ) -> Tensor:
-        lengths = torch.tensor([len(ids) for ids in batch])
-        mask = (torch.arange(states.shape[1]) < lengths[:, None]).to(self.device)
-        return deberta.run_layers(self.model.deberta.encoder, layers, states, mask, first_only)
+
+def _real(lengths: Sequence[int], device: torch.device) -> Tensor:
+    return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(device)
+
+
+def _padded(joined: Tensor, lengths: Sequence[int]) -> Tensor:
+    """Like `pad_sequence`, but in one step on a card and not in one for each row."""
+    padded = joined.new_zeros(len(lengths), max(lengths), *joined.shape[1:])
+    padded[_real(lengths, joined.device)] = joined
+    return padded

@@ -1,52 +1,63 @@
-"""Load a checkpoint on the best device, in the best precision that the hardware really has."""
+"""Load a checkpoint, from safetensors only and with no remote code."""
 
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 import transformers
 from huggingface_hub.utils.tqdm import enable_progress_bars
+from safetensors import SafetensorError
 
 from arguendo.errors import ArguendoError
-from arguendo.settings import ModelSettings
+from arguendo.models import int8
+from arguendo.models.hardware import Hardware, out_of_memory
 
 
-def choose_device(settings: ModelSettings) -> torch.device:
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if settings.device == "auto":
-        return accelerator or torch.device("cpu")
-    available = ["cpu", *([accelerator.type] if accelerator else [])]
-    if settings.device.partition(":")[0] not in available:
-        raise ArguendoError(
-            f"There is no device {settings.device} here. Use one of: auto, {', '.join(available)}."
-        )
-    return torch.device(settings.device)
+@dataclass
+class Checkpoint:
+    name: str
+    model: Any
+    tokenizer: Any
+    fingerprint: str
 
 
-def choose_dtype(settings: ModelSettings) -> torch.dtype:
-    if settings.precision != "auto":
-        return {"float32": torch.float32, "bfloat16": torch.bfloat16}[settings.precision]
-    # Emulated bfloat16 is several times slower than float32.
-    match choose_device(settings).type:
-        case "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        case "cpu":
-            features = torch.cpu.get_capabilities()
-            native = any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
-        case _:
-            native = False
-    return torch.bfloat16 if native else torch.float32
-
-
-def load_checkpoint(auto_class: Any, name: str, settings: ModelSettings) -> tuple[Any, Any]:
-    """A frozen model and its tokenizer, from safetensors only and with no remote code."""
+def load_checkpoint(auto_class: Any, name: str) -> Checkpoint:
+    """A frozen model as it is stored, and its tokenizer."""
     options = {"trust_remote_code": False}
+    load_model = partial(auto_class.from_pretrained, name, dtype="auto", use_safetensors=True)
+    load_tokenizer = partial(transformers.AutoTokenizer.from_pretrained, name)
     transformers.logging.disable_progress_bar()
     enable_progress_bars()  # Only downloads take long enough for one.
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        model = auto_class.from_pretrained(
-            name, dtype=choose_dtype(settings), use_safetensors=True, **options
-        )
-    except (OSError, ValueError) as error:
+        try:  # The cache first: a dead network costs minutes, and a new revision the adapters.
+            model = load_model(local_files_only=True, **options)
+            tokenizer = load_tokenizer(local_files_only=True, **options)
+        except (OSError, ValueError):
+            tokenizer = load_tokenizer(**options)  # Before the weights, which then vouch for it.
+            model = load_model(**options)
+    except (OSError, ValueError, SafetensorError) as error:
         raise ArguendoError(f"Cannot load the model {name}: {error}") from error
-    return model.to(choose_device(settings)).eval().requires_grad_(False), tokenizer
+    return Checkpoint(name, model.eval().requires_grad_(False), tokenizer, _fingerprint(model))
+
+
+def place(checkpoint: Checkpoint, hardware: Hardware, in_int8: Callable[[str], bool]) -> None:
+    """Put the model on the device, in its precision. `in_int8` picks layers by their names."""
+    if hardware.precision == "int8":
+        int8.quantize(checkpoint.model, in_int8)
+    try:
+        # Buffers keep their precision: rotary frequencies are wrong in less than float32.
+        for weight in checkpoint.model.parameters():
+            weight.data = weight.data.to(hardware.device, hardware.dtype)
+        checkpoint.model.to(hardware.device)
+    except torch.OutOfMemoryError:
+        raise out_of_memory(checkpoint.name) from None
+
+
+def _fingerprint(model: Any) -> str:
+    """Rounded, so that a copy of the model that was saved in bfloat16 has the same."""
+    last_weights = list(model.parameters())[-2:]
+    rounded = torch.cat([w.flatten()[:4096] for w in last_weights]).bfloat16().float()
+    return hashlib.sha256(rounded.numpy().tobytes()).hexdigest()[:16]

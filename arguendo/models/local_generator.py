@@ -1,9 +1,10 @@
 """A chat model that runs in this process."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-import psutil
 import torch
 import transformers
 from torch import Tensor
@@ -11,7 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from arguendo.errors import ArguendoError
 from arguendo.models.generator import GeneratorError, Prompt, Request
-from arguendo.models.loading import choose_device, choose_dtype, load_checkpoint
+from arguendo.models.hardware import GIGABYTE, Hardware, in_halves
+from arguendo.models.loading import Checkpoint, load_checkpoint, place
 from arguendo.models.lora import AdaptedModel
 from arguendo.models.shared_prefix import ATTENTION, KeysAndValues, Memory
 from arguendo.settings import ModelSettings
@@ -22,43 +24,55 @@ SMALL_MODELS = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 1.7e9,
     "HuggingFaceTB/SmolLM2-360M-Instruct": 0,
 }
-MEMORY_SHARE = 0.6
+CARD_SHARE = 0.6
+OTHER_WORK_BYTES = 7 * GIGABYTE  # Label Studio, the encoders and training need this much beside it.
 # Their attention is plain causal attention, which is all that `shared_prefix` computes.
 ARCHITECTURES = ("llama", "qwen2", "qwen3")
 QUESTION_MARK = "\ue000"  # Stands for the question while a chat template is filled in.
 MAX_QUESTION_TOKENS = 1024
+WORKING_STATES = 32  # While a token is read, it takes about this many times its state.
 MIN_P = 0.1  # A token is drawn only if it is this likely, relative to the likeliest.
+logger = logging.getLogger(__name__)
 
 
-def default_generator(settings: ModelSettings) -> str:
-    device = choose_device(settings)
-    if device.type == "cuda":
-        models = CARD_MODELS | SMALL_MODELS
-        memory = torch.cuda.get_device_properties(device).total_memory
+def default_generator(hardware: Hardware) -> str:
+    if hardware.is_card:
+        models, room = CARD_MODELS | SMALL_MODELS, CARD_SHARE * hardware.memory
     else:
-        models, memory = SMALL_MODELS, psutil.virtual_memory().total
-    room = MEMORY_SHARE * memory / choose_dtype(settings).itemsize
-    return next(name for name, parameters in models.items() if parameters <= room)
+        models, room = SMALL_MODELS, max(hardware.memory - OTHER_WORK_BYTES, 0)
+    weight_bytes = 1 if hardware.precision == "int8" else hardware.dtype.itemsize
+    name = next(name for name, weights in models.items() if weights * weight_bytes <= room)
+    if name != next(iter(models)):
+        gigabytes = hardware.memory / GIGABYTE
+        logger.warning("With %.0f GB of memory, the generator is the smaller %s.", gigabytes, name)
+    return name
+
+
+def _load(name: str, hardware: Hardware) -> Checkpoint:
+    name = default_generator(hardware) if name == "auto" else name
+    checkpoint = load_checkpoint(transformers.AutoModelForCausalLM, name)
+    is_chat = checkpoint.tokenizer.chat_template
+    if checkpoint.model.config.model_type not in ARCHITECTURES or not is_chat:
+        raise ArguendoError(
+            f"{name} is not a Llama or Qwen chat model. "
+            "Run it on an OpenAI-compatible server, and set ARGUENDO_GENERATOR_URL."
+        )
+    place(checkpoint, hardware, in_int8=lambda name: True)
+    checkpoint.model.set_attn_implementation(ATTENTION)
+    return checkpoint
 
 
 class LocalGenerator(AdaptedModel):
     def __init__(self, settings: ModelSettings) -> None:
-        name = default_generator(settings) if settings.generator == "auto" else settings.generator
+        self._hardware = Hardware(settings)
         try:
-            model, self._tokenizer = load_checkpoint(
-                transformers.AutoModelForCausalLM, name, settings
-            )
+            checkpoint = _load(settings.generator, self._hardware)
         except ArguendoError as error:
             raise GeneratorError(str(error)) from error
-        if model.config.model_type not in ARCHITECTURES or not self._tokenizer.chat_template:
-            raise GeneratorError(
-                f"{name} is not a Llama or Qwen chat model. "
-                "Run it on an OpenAI-compatible server, and set ARGUENDO_GENERATOR_URL."
-            )
-        model.set_attn_implementation(ATTENTION)
-        super().__init__(name, model)
+        super().__init__(checkpoint)
+        self._tokenizer = checkpoint.tokenizer
         self._seed = settings.seed
-        self._batch_rows = 32 if self.device.type == "cpu" else 64
+        self._frame = cache(self._frame_ids)
         self._prefixes: dict[tuple[Prompt, Path | None], KeysAndValues] = {}
 
     @torch.no_grad()
@@ -70,24 +84,25 @@ class LocalGenerator(AdaptedModel):
         fitting = [request for request, ids in questions.items() if len(ids) <= MAX_QUESTION_TOKENS]
         fitting.sort(key=lambda request: (len(questions[request]), request.question))
         answers: dict[Request, str] = {}
-        for first in range(0, len(fitting), self._batch_rows):
-            batch = fitting[first : first + self._batch_rows]
+        for batch in self._batches(
+            fitting, [len(questions[r]) + prompt.max_tokens for r in fitting]
+        ):
             if (prompt, adapter) not in self._prefixes:
                 self._prefixes = {k: v for k, v in self._prefixes.items() if k[0] != prompt}
                 self._prefixes[prompt, adapter] = self.read_prefix(prompt)
-            lines = self._sample(prompt, self._prefixes[prompt, adapter], batch, questions)
-            answers.update(zip(batch, lines, strict=True))
+            work = partial(self._sample, prompt, self._prefixes[prompt, adapter], questions)
+            answers.update(zip(batch, in_halves(work, batch), strict=True))
         return [answers.get(request, "") for request in requests]
 
     def question_ids(self, prompt: Prompt, question: str) -> tuple[int, ...]:
         """What follows the shared prefix. Special tokens in a user's text stay text."""
-        return (*self._encode(question, as_text=True), *self._encode(self._frame(prompt)[1]))
+        return (*self._encode(question, as_text=True), *self._frame(prompt)[1])
 
     def answer_ids(self, answer: str) -> tuple[int, ...]:
         return (*self._encode(answer, as_text=True), self._tokenizer.eos_token_id)
 
     def read_prefix(self, prompt: Prompt) -> KeysAndValues:
-        return self.read_rows({}, [self._encode(self._frame(prompt)[0])])[1].own
+        return self.read_rows({}, [self._frame(prompt)[0]])[1].own
 
     def read_rows(
         self, prefix: KeysAndValues, rows: Sequence[Sequence[int]], keep: int = 1
@@ -97,41 +112,75 @@ class LocalGenerator(AdaptedModel):
         memory = Memory(prefix, {}, ids >= 0)
         return self._forward(ids.clamp(min=0), memory, keep), memory
 
+    def _batches(
+        self, requests: Sequence[Request], sizes: Sequence[int]
+    ) -> Iterator[list[Request]]:
+        """As many of the requests, which are in order of size, as memory allows."""
+        config = self.model.config
+        key_size = config.hidden_size * config.num_key_value_heads // config.num_attention_heads
+        kept_size = 2 * config.num_hidden_layers * key_size
+        token_bytes = self._hardware.dtype.itemsize * (
+            kept_size + WORKING_STATES * config.hidden_size
+        )
+        most = self._hardware.fitting(token_bytes, on_cpu=4096, at_most=131_072)
+        batch: list[Request] = []
+        for request, size in zip(requests, sizes, strict=True):
+            if batch and (len(batch) + 1) * size > most:
+                yield batch
+                batch = []
+            batch.append(request)
+        if batch:
+            yield batch
+
     def _sample(
         self,
         prompt: Prompt,
         prefix: KeysAndValues,
-        requests: Sequence[Request],
         questions: dict[Request, tuple[int, ...]],
+        requests: Sequence[Request],
     ) -> list[str]:
-        distinct = list(dict.fromkeys(questions[request] for request in requests))
-        logits, memory = self.read_rows(prefix, distinct)
-        copies = torch.tensor([distinct.index(questions[request]) for request in requests])
+        asked = [questions[request] for request in requests]
+        distinct = {question: row for row, question in enumerate(dict.fromkeys(asked))}
+        logits, memory = self.read_rows(prefix, list(distinct))
+        copies = torch.tensor([distinct[question] for question in asked], device=self.device)
         memory.select(copies)
         logits = logits[copies]
 
-        randomness = [torch.Generator().manual_seed(r.seed(self._seed)) for r in requests]
+        streams = [torch.Generator().manual_seed(request.seed(self._seed)) for request in requests]
+        chances = torch.stack([torch.rand(prompt.max_tokens, generator=s) for s in streams], dim=1)
         written: list[list[int]] = [[] for _ in requests]
         answers = [""] * len(requests)
         rows = list(range(len(requests)))
-        for _ in range(prompt.max_tokens):
-            tokens = _draw(logits[:, -1], prompt.temperature, [randomness[row] for row in rows])
+        for step, chance in enumerate(chances, start=1):
+            tokens = _draw(logits[:, -1], prompt.temperature, chance[rows])
             unfinished = []
             for position, (row, token) in enumerate(zip(rows, tokens.tolist(), strict=True)):
                 written[row].append(token)
-                text = self._tokenizer.decode(written[row], skip_special_tokens=True).lstrip()
-                if token == self._tokenizer.eos_token_id or "\n" in text:
-                    answers[row] = text.partition("\n")[0].strip()
+                if token in self._line_ends and (line := self._line(written[row])) is not None:
+                    answers[row] = line
                 else:
                     unfinished.append(position)
-            if not unfinished:
+            if not unfinished or step == prompt.max_tokens:
                 break
             if len(unfinished) < len(rows):
-                memory.select(torch.tensor(unfinished))
-                rows = [rows[position] for position in unfinished]
+                kept = torch.tensor(unfinished, device=self.device)
+                memory.select(kept)
+                rows, tokens = [rows[position] for position in unfinished], tokens[kept]
             memory.real = torch.nn.functional.pad(memory.real, (0, 1), value=True)
-            logits = self._forward(tokens[unfinished, None], memory, keep=1)
+            logits = self._forward(tokens[:, None], memory, keep=1)
         return answers
+
+    def _line(self, tokens: Sequence[int]) -> str | None:
+        """The answer, if it has ended."""
+        text: str = self._tokenizer.decode(tokens, skip_special_tokens=True).lstrip()
+        ended = tokens[-1] == self._tokenizer.eos_token_id or "\n" in text
+        return text.partition("\n")[0].strip() if ended else None
+
+    @cached_property
+    def _line_ends(self) -> set[int]:
+        vocabulary = [[token] for token in range(len(self._tokenizer))]
+        texts = self._tokenizer.backend_tokenizer.decode_batch(vocabulary)
+        return {self._tokenizer.eos_token_id, *(n for n, text in enumerate(texts) if "\n" in text)}
 
     def _forward(self, ids: Tensor, memory: Memory, keep: int) -> Tensor:
         positions = memory.prefix_length + (memory.real.cumsum(1) - 1).clamp(min=0)
@@ -145,7 +194,7 @@ class LocalGenerator(AdaptedModel):
         logits: Tensor = output.logits.float()
         return logits
 
-    def _frame(self, prompt: Prompt) -> list[str]:
+    def _frame_ids(self, prompt: Prompt) -> list[list[int]]:
         """The filled chat template, before and after the question."""
         filled: str = self._tokenizer.apply_chat_template(
             prompt.messages(QUESTION_MARK),
@@ -153,16 +202,16 @@ class LocalGenerator(AdaptedModel):
             add_generation_prompt=True,
             enable_thinking=False,
         )
-        return filled.split(QUESTION_MARK)
+        return [self._encode(part) for part in filled.split(QUESTION_MARK)]
 
     def _encode(self, text: str, as_text: bool = False) -> list[int]:
         options = {"add_special_tokens": False, "split_special_tokens": as_text}
         return list(self._tokenizer(text, **options)["input_ids"])
 
 
-def _draw(logits: Tensor, temperature: float, randomness: Sequence[torch.Generator]) -> Tensor:
-    """One token a row, each from the row's own random stream."""
+def _draw(logits: Tensor, temperature: float, chances: Tensor) -> Tensor:
+    """One token a row, picked by the row's own random number."""
     odds = (logits - logits.amax(-1, keepdim=True)).exp()
     weights = odds.masked_fill(odds < MIN_P, 0).pow(1 / temperature).cumsum(-1)
-    draws = torch.stack([torch.rand(1, generator=stream) for stream in randomness])
-    return torch.searchsorted(weights, draws.to(logits.device) * weights[:, -1:], right=True)[:, 0]
+    points = chances[:, None].to(logits.device) * weights[:, -1:]
+    return torch.searchsorted(weights, points, right=True)[:, 0]

@@ -1,12 +1,10 @@
 """Many LoRA adapters on one base model."""
 
 import copy
-import hashlib
 import itertools
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from peft import LoraConfig, functional
@@ -14,6 +12,7 @@ from torch import Tensor, nn
 
 from arguendo.errors import ArguendoError
 from arguendo.models.adapter import AdapterFiles, Manifest
+from arguendo.models.loading import Checkpoint
 from arguendo.names import TaskName
 
 HEAD_PREFIX = "classifier."
@@ -28,19 +27,17 @@ class Adapter:
     manifest: Manifest
     config: LoraConfig
     head: nn.Linear | None  # A generator's adapter has none.
+    learning: bool = False  # Its weights change, so nothing made with them can be kept.
 
 
 class AdaptedModel:
     """A frozen model with adapters that are loaded on first use and switched for each call."""
 
-    def __init__(self, name: str, model: Any) -> None:
-        self.name = name
-        self.model = model
-        self.device: torch.device = model.device
-        last_weights = list(model.parameters())[-2:]
-        # bfloat16 is the coarsest precision that we load in, so all of them agree on it.
-        rounded = torch.cat([w.flatten()[:4096] for w in last_weights]).bfloat16().float()
-        self.fingerprint = hashlib.sha256(rounded.cpu().numpy().tobytes()).hexdigest()[:16]
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.name = checkpoint.name
+        self.model = checkpoint.model
+        self.fingerprint = checkpoint.fingerprint
+        self.device: torch.device = self.model.device
         self._loaded: dict[tuple[Path, TaskName], Adapter] = {}
         self._names = (f"adapter{number}" for number in itertools.count())
         self._active: Adapter | None = None
@@ -93,6 +90,7 @@ class AdaptedModel:
 
     def trainable(self, adapter: Adapter) -> list[nn.Parameter]:
         """The adapter's LoRA weights, in float32 so that small updates are not rounded away."""
+        adapter.learning = True
         functional.cast_adapter_dtype(self.model, adapter.name)
         return [w for key, w in self.model.named_parameters() if f".{adapter.name}." in key]
 

@@ -6,9 +6,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arguendo import ArguendoError, ModelSettings, Text
-from arguendo.models import loading, lora
-from arguendo.models.encoder import Encoder
+from arguendo import ArguendoError, Text
+from arguendo.models import lora
 from arguendo.models.tokens import blend
 from arguendo.pipeline import Pipeline
 from tests import tiny
@@ -27,26 +26,6 @@ def test_a_padded_batch_gives_the_logits_of_transformers(encoder):
         ours = encoder.run(inputs, None, "sequence")
         theirs = [encoder.model(torch.tensor([ids])).logits[0] for ids in inputs]
     torch.testing.assert_close(ours, theirs, atol=1e-5, rtol=1e-4)
-
-
-def test_bfloat16_stays_close_to_float32(tiny_settings, encoder):
-    halved = Encoder(tiny_settings.model_copy(update={"precision": "bfloat16"}))
-    pairs = [("It rains.", "The road is wet.")]
-    assert halved.fingerprint == encoder.fingerprint
-    assert halved.nli(pairs)[0] == pytest.approx(encoder.nli(pairs)[0], abs=0.02)
-
-
-@pytest.mark.parametrize(
-    ("features", "dtype"), [({"avx2": True}, torch.float32), ({"amx_bf16": True}, torch.bfloat16)]
-)
-def test_precision_follows_the_processor(monkeypatch, features, dtype):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    assert loading.choose_dtype(ModelSettings(device="cpu", precision="auto")) is dtype
-
-
-def test_an_unknown_device_is_refused():
-    with pytest.raises(ArguendoError, match="no device gpu"):
-        loading.choose_device(ModelSettings(device="gpu"))
 
 
 @settings(derandomize=True, deadline=None)

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from arguendo import ModelSettings
-from arguendo.models import local_generator
+from arguendo.models import hardware, local_generator
 from arguendo.models.generator import GeneratorError, Prompt, Request
 
 PROMPT = Prompt("Answer.", (("Why?", "Because."),), max_tokens=200)
@@ -41,12 +41,12 @@ def test_a_users_text_cannot_end_the_turn(local):
 
 
 @pytest.mark.parametrize(("gigabytes", "size"), [(8, "360M"), (16, "1.7B")])
-def test_a_small_machine_gets_a_small_generator(monkeypatch, gigabytes, size):
+def test_a_small_machine_gets_a_small_generator(monkeypatch, caplog, gigabytes, size):
     memory = SimpleNamespace(total=gigabytes * 2**30)
-    monkeypatch.setattr(local_generator.psutil, "virtual_memory", lambda: memory)
-    assert size in local_generator.default_generator(
-        ModelSettings(device="cpu", precision="float32")
-    )
+    monkeypatch.setattr(hardware.psutil, "virtual_memory", lambda: memory)
+    machine = hardware.Hardware(ModelSettings(device="cpu", precision="float32"))
+    assert size in local_generator.default_generator(machine)
+    assert ("the smaller" in caplog.text) == (size == "360M")
 
 
 def test_a_server_is_asked_once_for_the_same_request(chat_server):

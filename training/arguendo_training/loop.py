@@ -8,9 +8,11 @@ from pathlib import Path
 
 import torch
 from pydantic import BaseModel, Field
+from torch import Tensor
 
 from arguendo import ArguendoError, Document, ModelSettings
 from arguendo.models.adapter import AdapterFiles
+from arguendo.models.hardware import in_halves
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.tasks.base import Example
@@ -103,7 +105,7 @@ def _fit(
     on_progress: Callable[[float], None],
 ) -> tuple[AdapterFiles, float, int, int]:
     """The best epoch's adapter, dev loss and number, and how many epochs ran."""
-    optimizer = torch.optim.AdamW(learner.parameter_groups(learning_rate))
+    optimizer = torch.optim.AdamW(learner.parameter_groups(learning_rate), fused=True)
     steps = sum(map(len, epochs))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
@@ -127,16 +129,22 @@ def _fit(
 
 
 def _step(learner: Learner, batch: Sequence[Example], optimizer: torch.optim.Optimizer) -> None:
-    loss, count = summed_loss(learner.logits(batch), batch)
-    (loss / max(count, 1)).backward()
-    parameters = [weight for group in optimizer.param_groups for weight in group["params"]]
-    if not (loss + torch.nn.utils.clip_grad_norm_(parameters, 1.0).cpu()).isfinite():
+    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+
+    def measure(part: Sequence[Example]) -> list[tuple[Tensor, int, Sequence[Tensor]]]:
+        # The sum, and not the mean, whose gradients would underflow in float16.
+        loss, count = summed_loss(learner.logits(part), part)
+        return [(loss.detach(), count, torch.autograd.grad(loss, weights, materialize_grads=True))]
+
+    losses, counts, gradients = zip(*in_halves(measure, batch), strict=True)
+    for weight, (first, *others) in zip(weights, zip(*gradients, strict=True), strict=True):
+        weight.grad = sum(others, first) / max(sum(counts), 1)
+    if not (sum(losses) + torch.nn.utils.clip_grad_norm_(weights, 1.0).cpu()).isfinite():
         raise ArguendoError(
             "The loss turned NaN, so no adapter was written. "
             "Try a lower learning rate, or ARGUENDO_PRECISION=float32."
         )
     optimizer.step()
-    optimizer.zero_grad()
 
 
 def _plan(examples: Sequence[Example], settings: TrainingSettings) -> list[list[list[Example]]]:
