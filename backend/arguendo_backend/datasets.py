@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from arguendo_backend.store import Project, Row, tasks
 from arguendo_exports.dataset import Dataset, DatasetOptions, build_dataset
+from arguendo_exports.dataset.building import UNANNOTATED
 
 FILTERS = ("since", "until", "annotators", "exclude_annotators", "adjudicator")
 
@@ -29,6 +30,13 @@ def build(
     saved = {name: value for name, value in project.filters.items() if not getattr(options, name)}
     for name in {"since", "until"} & saved.keys():
         saved[name] = datetime.fromisoformat(saved[name])
-    bodies = tasks.bodies(project) if chosen is None else chosen
     emails = {int(user): email for user, email in project.emails.items()}
-    return build_dataset(bodies, project.schema, replace(options, **saved), url or "", emails)
+    unread = 0
+    if chosen is None:
+        # Memory then grows with the annotations, and not with the pool.
+        every = options.include_predictions or options.include_unlabelled
+        chosen = tasks.bodies(project, "true" if every else "touched")
+        unread = 0 if every else tasks.count(project, "touched = 0")
+    dataset = build_dataset(chosen, project.schema, replace(options, **saved), url or "", emails)
+    dataset.left_out[UNANNOTATED] += unread
+    return dataset

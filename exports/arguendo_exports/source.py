@@ -1,8 +1,9 @@
 """One input file, and errors that say where in it they are."""
 
 import json
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
@@ -10,11 +11,15 @@ from typing import Any, TextIO
 from pydantic import ValidationError
 
 from arguendo.errors import ArguendoError, describe
+from arguendo.limits import DEEPEST_NESTING, TOO_DEEP, is_too_deep
 from arguendo.names import Split
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.options import ReadOptions
 
 Place = int | str | None  # A line number, or words such as "item 3".
+
+_CHUNK = 2**16  # Characters.
+_MARK = re.compile(r"\s*([,\]])\s*")
 
 
 @dataclass(frozen=True)
@@ -66,29 +71,77 @@ class Source:
 
     def _json_values(self) -> Iterator[tuple[Place, Any]]:
         with self.open() as file:
+            is_array = file.read(_CHUNK).lstrip().startswith("[")
+        return self._json_items() if is_array else self._json_lines()
+
+    def _json_items(self) -> Iterator[tuple[Place, Any]]:
+        number = 0
+        with self.open() as file, suppress(ValueError, RecursionError):
+            for number, item in enumerate(_array_items(file), 1):
+                if is_too_deep(item):
+                    raise self.error(TOO_DEEP, f"item {number}")
+                yield f"item {number}", item
+            return
+        self._parse(self.text())  # Names the line.
+        raise self.error("invalid JSON", f"item {number + 1}")
+
+    def _json_lines(self) -> Iterator[tuple[Place, Any]]:
+        with self.open() as file:
             lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
             for index, (number, line) in enumerate(lines):
-                if index == 0 and not _is_whole_object(line):
-                    break
+                if index == 0 and not _is_whole_value(line):
+                    yield None, self._parse(self.text())
+                    return
                 yield number, self._parse(line.rstrip(), number)
-            else:
-                return
-        value = self._parse(self.text())
-        if isinstance(value, list):
-            yield from ((f"item {number}", item) for number, item in enumerate(value, 1))
-        else:
-            yield None, value
 
     def _parse(self, text: str, line: int | None = None) -> Any:
         try:
-            return json.loads(text)
+            with self.at(line):
+                return parse_json(text)
         except json.JSONDecodeError as error:
             cause = f"invalid JSON at column {error.colno}: {error.msg}"
             raise self.error(cause, line or error.lineno) from None
 
 
-def _is_whole_object(line: str) -> bool:
+def parse_json(text: str) -> Any:
+    """Refuses what is valid JSON but could not be written again."""
     try:
-        return isinstance(json.loads(line), dict)
+        value = json.loads(text)
     except json.JSONDecodeError:
-        return False
+        raise
+    except RecursionError:
+        raise ArguendoError(TOO_DEEP) from None
+    except ValueError:
+        raise ArguendoError("a number has too many digits") from None
+    if text.count("[") + text.count("{") > DEEPEST_NESTING and is_too_deep(value):
+        raise ArguendoError(TOO_DEEP)
+    return value
+
+
+def _is_whole_value(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return not isinstance(error, json.JSONDecodeError)
+    return True
+
+
+def _array_items(file: TextIO) -> Iterator[Any]:
+    """Holds about one item in memory. An item is whole once the mark after it has been read."""
+    decode = json.JSONDecoder().raw_decode
+    text, at = file.read(_CHUNK).lstrip()[1:].lstrip(), 0
+    mark = _MARK.match(text) if text.startswith("]") else None
+    while not (mark and mark[1] == "]"):
+        try:
+            item, end = decode(text, at)
+            if not (mark := _MARK.match(text, end)):
+                raise ValueError
+        except ValueError:
+            if not (more := file.read(max(_CHUNK, len(text) - at))):
+                raise
+            text, at = (text[at:] + more).lstrip(), 0
+        else:
+            yield item
+            at = mark.end()
+    if (text[mark.end() :] + file.read()).strip():
+        raise ValueError

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from arguendo.document import Document, Text, Tree
 from arguendo.errors import ArguendoError
+from arguendo.limits import check_tree
 from arguendo.names import TaskName
 from arguendo_label_config import vocabulary as words
 from arguendo_label_config.labels import Label, labels_of
@@ -35,6 +36,7 @@ def to_tasks(document: Document, schema: Schema) -> list[Item]:
         human, model = _by_maker(document, schema)
         labelled = mark_checked(text_result(human, schema), schema)
         return [_task(_text_data(document, schema), labelled, text_result(model, schema))]
+    check_tree(document)
     by_human, by_model = (answers_of(part) for part in _by_maker(document, schema))
     return [
         _task(

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from arguendo.errors import ArguendoError
+from arguendo.limits import LONGEST_CONFIG, MOST_TAGS, TOO_DEEP, is_too_deep
 from arguendo_label_config.vocabulary import CLOSED, YES_AND_NO, Vocabulary, fold, meaning_of
 
 DATA_KEY = re.compile(r"\$([\w.]*\w)")
@@ -43,12 +44,18 @@ class Tag:
 
 def read_tags(xml: str, label_map: Mapping[str, str]) -> list[Tag]:
     """Every tag in order. Like Label Studio, this ignores the case of tags and attributes."""
+    if len(xml) > LONGEST_CONFIG or xml.count("<") > 2 * MOST_TAGS:
+        raise ArguendoError(
+            f"A labelling config may have {LONGEST_CONFIG:,} characters and {MOST_TAGS:,} tags."
+        )
     try:
         root = ElementTree.fromstring(xml.strip(), forbid_dtd=True)
     except DefusedXmlException:
         raise ArguendoError("The labelling config may not declare a DTD or entities.") from None
-    except ParseError as error:
+    except (ParseError, UnicodeError) as error:
         raise ArguendoError(f"The labelling config is not valid XML: {error}.") from None
+    if is_too_deep(root, iter):
+        raise ArguendoError(f"The labelling config cannot be read: {TOO_DEEP}.")
 
     folded_map = {theirs.casefold(): ours for theirs, ours in label_map.items()}
     tags = [_read_tag(element, folded_map) for element in root.iter()]

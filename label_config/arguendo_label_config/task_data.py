@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from arguendo.document import Claim, Document
 from arguendo.errors import ArguendoError, describe
+from arguendo.limits import TOO_DEEP, is_too_deep
 from arguendo_label_config.schema import Schema
 
 Json = Mapping[str, Any]
@@ -54,6 +55,8 @@ class TaskData:
     def __init__(self, data: object, schema: Schema) -> None:
         if not isinstance(data, Mapping):
             raise ArguendoError("The task has no data object.")
+        if is_too_deep(data):
+            raise ArguendoError(f"The task's data cannot be read: {TOO_DEEP}.")
         try:
             self.hidden = Hidden.model_validate(data.get(HIDDEN) or {})
         except ValidationError as error:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from arguendo.limits import LONGEST_TASK
 from arguendo_backend import answering
 from arguendo_backend.status import Status
 from arguendo_backend.store import Project, runs, suggestions, tasks
@@ -30,7 +31,7 @@ def test_a_tree_task_gets_stance_and_specificity(client, working):
 
 def test_one_bad_task_never_fails_its_batch(client, working, store, settings):
     texts = [{"body": "No such key."}, {"text": " "}, {"text": FRENCH}, {"text": ["a list"]}]
-    texts.append({"text": "long " * tasks.LONGEST_TEXT})
+    texts.append({"text": "long " * LONGEST_TASK})
     bad = [api_task(number, data=data) for number, data in enumerate(texts, 1)]
     sent = [*bad, None, {"id": "x"}, api_task(9)]
     missing, empty, french, *others, good = client.post("/predict", json=predict_call(sent)).json[

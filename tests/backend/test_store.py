@@ -11,12 +11,14 @@ from arguendo_backend.store import (
     Store,
     backups,
     database,
+    migrations,
     registry,
     runs,
     tasks,
     versions,
 )
 from tests.backend.examples import KEY, api_task, argument, choice, config
+from tests.exports.samples import near_copies
 
 SUFFICIENT = [choice("verdict", "Sufficient")]
 
@@ -140,3 +142,32 @@ def test_a_duplicate_of_a_test_text_is_never_trained_on(project):
     again = api_task(2, data={"text": argument(1).upper(), "split": "train"})
     tasks.save(project, [in_split(1, "test"), again])
     assert tasks.column(project, "split") == {"test"}
+
+
+def test_a_near_copy_of_a_test_text_is_never_trained_on(project):
+    for number in range(1, 20, 2):
+        first, copy = near_copies(number)
+        tasks.save(project, [api_task(number, data={"text": first, "split": "test"})])
+        tasks.save(project, [api_task(number + 1, SUFFICIENT, data={"text": copy})])
+    assert {document.split for document in datasets.build(project).documents} == {"test"}
+
+
+def test_a_split_outlasts_an_edit_and_the_first_copy(project):
+    for number in range(1, 20, 2):
+        tasks.save(project, [in_split(number, "test")])
+        tasks.save(project, [api_task(number + 1, data={"text": argument(number)})])
+        tasks.delete(project, [number])
+        tasks.save(project, [api_task(number + 1, SUFFICIENT, data={"text": argument(-number)})])
+    assert {document.split for document in datasets.build(project).documents} == {"test"}
+    tasks.save(project, [in_split(2, "dev")])
+    assert tasks.count(project, "split = 'dev'") == 1
+
+
+def test_near_copies_in_an_older_store_keep_their_splits(project):
+    first, copy = near_copies(0)
+    stored = [api_task(1, data={"text": first, "split": "test"}), api_task(2, data={"text": copy})]
+    tasks.save(project, stored)
+    project.execute("update tasks set split = 'dev' where id = 2")
+    project.store.db.executescript(f"drop table sketches; {migrations.FORMAT_3}")
+    tasks.save(project, [*stored, api_task(3, data={"text": f"{first} Indeed."})])
+    assert [task["split"] for task in tasks.bodies(project)] == ["test", "dev", "test"]

@@ -1,5 +1,7 @@
 """Small documents and Label Studio tasks that several test files use."""
 
+import random
+
 from arguendo.document import Claim, Relation, Span, Text, Tree, Verdict
 from arguendo_label_config import Schema, load_template, to_result, to_tasks
 
@@ -72,3 +74,9 @@ def annotation(id, user, result, date="2026-03-01T09:00:00Z"):
         "result": result or [],
         "was_cancelled": result is None,
     }
+
+
+def near_copies(seed):
+    """A text of 60 words, and the same with one changed and one added."""
+    words = random.Random(seed).choices(WORDS.split(), k=60)
+    return " ".join(words), " ".join([*words[:30], "slip", *words[31:], "too"])

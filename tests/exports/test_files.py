@@ -110,3 +110,17 @@ def test_convert_fails_with_one_line_and_no_output(saved):
     done = convert(saved("a.jsonl", '{"text": "A"}\n{"text": "B", "spans": 3}\n'))
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.count("\n") == 1 and "a.jsonl, line 2: spans" in done.stderr
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("chunk", [3, 7, 64])
+def test_a_json_array_is_read_piece_by_piece(parse, monkeypatch, indent, chunk):
+    monkeypatch.setattr("arguendo_exports.source._CHUNK", chunk)
+    records = [{"id": str(n), "text": "], [" * n + "x", "own": [10**n]} for n in range(30)]
+    content = json.dumps(records, indent=indent)
+    assert [(d.text, d.own) for d in parse("a.json", content)] == [
+        (record["text"], record["own"]) for record in records
+    ]
+    for damaged in content[:-1], content + "]", content[:-1] + ",]":
+        with pytest.raises(ArguendoError, match=r"line \d+: invalid JSON"):
+            parse("a.json", damaged)

@@ -3,6 +3,7 @@ from collections import Counter
 from arguendo.document import Claim, Pair, Provenance, Text, Tree
 from arguendo_exports import split_of
 from arguendo_exports.formats.pairs import pairs_of
+from arguendo_exports.splits import FirstSplits
 from tests.exports import samples
 
 
@@ -64,3 +65,18 @@ def test_specificity_pairs_are_balanced_and_name_the_deeper_claim():
     assert all(pair[pair["more_specific"]] == pair["claim"] for pair in pairs)
     assert {pair["specificity_origin"] for pair in pairs} == {"derived"}
     assert 270 < sum(pair["more_specific"] == "first" for pair in pairs) < 330
+
+
+def test_near_copies_follow_the_first_and_other_texts_do_not():
+    splits, moved = FirstSplits(), 0
+    for number in range(100):
+        first, copy = (Text(id="a", text=text) for text in samples.near_copies(number))
+        assert splits.settle(first) == split_of(first) == splits.settle(copy)
+        moved += split_of(copy) != split_of(first)
+    assert moved > 20
+
+
+def test_a_near_copy_keeps_a_split_that_it_was_given():
+    splits, (first, copy) = FirstSplits(), samples.near_copies(0)
+    splits.settle(Text(id="a", text=first, split="test"))
+    assert splits.settle(Text(id="b", text=copy, split="dev")) == "dev"

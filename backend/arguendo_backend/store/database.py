@@ -1,7 +1,9 @@
 """The state folder and its database."""
 
+import hashlib
 import json
 import logging
+import shutil
 import sqlite3
 import threading
 import time
@@ -16,6 +18,7 @@ from arguendo.errors import ArguendoError
 from arguendo_backend.store.migrations import MIGRATIONS
 
 Row = dict[str, Any]
+LOW_SPACE = 20 * 2**20  # Bytes: about one run's adapters.
 log = logging.getLogger(__name__)
 
 
@@ -31,7 +34,7 @@ class Store:
         try:
             self._migrate()
         except sqlite3.DatabaseError as error:
-            raise ArguendoError(f"Cannot open the store {self.path}: {error}.") from None
+            raise ArguendoError(f"Cannot open the store {self.path}: {advise(error)}") from None
 
     def _migrate(self) -> None:
         found = self.value("pragma user_version")
@@ -119,7 +122,11 @@ class Store:
             self.put("problems", where, {"message": message, "at": time.time()})
 
     def problems(self, project: str = "") -> list[Row]:
-        return self.rows("select * from problems where project = :key order by at", key=project)
+        found = self.rows("select * from problems where project = :key order by at", key=project)
+        if not project and shutil.disk_usage(self.home).free < LOW_SPACE:  # Too full to record it.
+            message = f"The disk of {self.home} is full. Work resumes when there is room again."
+            found.append({"source": "the disk", "message": message, "at": time.time()})
+        return found
 
     def pace(self, worker: str) -> float:
         """The seconds that a worker has lately needed for a task, or 0 before its first."""
@@ -128,6 +135,20 @@ class Store:
     def record_pace(self, worker: str, seconds: float) -> None:
         smoothed = (seconds + (self.pace(worker) or seconds)) / 2
         self.put("paces", {"worker": worker}, {"seconds": smoothed})
+
+
+def advise(error: sqlite3.Error) -> str:
+    """SQLite's words, and what to do about them."""
+    kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if kind in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return f"{error}. Make room on its disk: nothing is lost."
+    if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return f"{error}. Restore a backup, or move it away and run `arguendo connect` again."
+    return f"{error}."
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _encode(values: Row) -> Row:

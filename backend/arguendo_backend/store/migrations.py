@@ -113,4 +113,15 @@ create index tasks_by_lot on tasks (project, touched, problem, id * 2654435761 %
 create index tasks_labelled_by_split on tasks (project, split, labels) where labels is not null;
 """
 
-MIGRATIONS = [FORMAT_1, FORMAT_2]  # Append only: a released script never changes.
+# Near-copies share a split. The next sync sketches the tasks that are there, which keep theirs.
+FORMAT_3 = """
+create table sketches (
+    project text not null,
+    key integer not null,
+    task integer not null,          -- the first that had this key
+    primary key (project, key)
+) without rowid;
+update tasks set stamp = null;
+"""
+
+MIGRATIONS = [FORMAT_1, FORMAT_2, FORMAT_3]  # Append only: a released script never changes.

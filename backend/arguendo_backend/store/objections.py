@@ -5,8 +5,8 @@ import json
 from arguendo.document import Text, Verdict
 from arguendo.settings import ModelSettings
 from arguendo_backend.store import versions
+from arguendo_backend.store.database import digest
 from arguendo_backend.store.suggestions import Suggestion
-from arguendo_backend.store.tasks import digest
 
 
 def reuse(suggestion: Suggestion, models: ModelSettings) -> list[Verdict]:

@@ -1,21 +1,20 @@
 """Our copy of a project's tasks, with their annotations and predictions."""
 
-import hashlib
 import json
 import time
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import Any
 
-from arguendo.document import Text
+from arguendo.document import Document, Text
 from arguendo.errors import ArguendoError
-from arguendo_backend.store import reception
-from arguendo_backend.store.database import Row
+from arguendo.limits import LONGEST_TASK, check_tree
+from arguendo_backend.store import reception, splits
+from arguendo_backend.store.database import Row, digest
 from arguendo_backend.store.projects import Project
-from arguendo_exports.splits import split_of, wording
+from arguendo_exports.splits import split_of
 from arguendo_label_config import read_task, task_key
 
-LONGEST_TEXT = 200_000  # Characters. A longer one would keep every annotator waiting.
 # Some bulk actions of Label Studio change the counts and leave the time as it was.
 STAMPED = ("updated_at", "total_annotations", "cancelled_annotations", "total_predictions")
 KEPT = ("id", "project", "data", "annotations", "predictions")
@@ -29,10 +28,6 @@ class Wanted(IntEnum):
     NO = 0
     SOON = 1
     NOW = 2  # An annotator is waiting.
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def stamp(task: Row) -> str:
@@ -80,7 +75,8 @@ def reread(project: Project) -> None:
 def delete(project: Project, ids: Iterable[int]) -> None:
     listed = list(ids)
     with project.store.transaction():
-        for table, column in ("tasks", "id"), ("predictions", "task"), ("suggestions", "task"):
+        for table in "tasks", "predictions", "suggestions", "sketches":
+            column = "id" if table == "tasks" else "task"
             project.execute(
                 f"""delete from {table} where project = :project
                 and {column} in (select value from json_each(:ids))""",
@@ -114,37 +110,40 @@ def count(project: Project, condition: str = "true", up_to: int = -1, **values: 
 
 
 def bodies(project: Project, condition: str = "true") -> Iterator[Row]:
-    sql = f"select body from tasks where project = ? and {condition} order by id"
-    return (json.loads(body) for (body,) in project.store.db.execute(sql, [project.key]))
+    """Whole tasks, each with its `split`."""
+    sql = f"select body, split from tasks where project = ? and {condition} order by id"
+    rows = project.store.db.execute(sql, [project.key])
+    return (json.loads(body) | {"split": split} for body, split in rows)
 
 
 def _known(project: Project, id_: int) -> Row:
-    rows = project.rows(
-        "select body, labels from tasks where project = :project and id = :id", id=id_
-    )
+    rows = project.rows("select * from tasks where project = :project and id = :id", id=id_)
     return rows[0] | {"body": json.loads(rows[0]["body"])} if rows else {}
 
 
-def _read(project: Project, body: Row) -> Row:
+def _read(project: Project, body: Row, known: Row) -> Row:
     document = read_task(body, project.schema)
-    parts = [document] if isinstance(document, Text) else document.claims
-    if sum(len(part.text) for part in parts) > LONGEST_TEXT:
-        raise ArguendoError(f"It has over {LONGEST_TEXT:,} characters. Cut it into shorter tasks.")
-    words = digest(wording(document))
-    first = project.value(
-        """select split from tasks where project = :project and wording = :words and id < :id
-        order by id limit 1""",
-        words=words,
-        id=body["id"],
-    )
+    _check_size(document)
+    words, split = splits.wording_of(document), known.get("split")
+    if not split or known["body"]["data"].get("split") != body["data"].get("split"):
+        split = splits.inherited(project, document, body["id"]) or split_of(document)
+    if words != known.get("wording") or not known["stamp"]:
+        splits.index(project, body["id"], document)
     identity = task_key(body["data"], project.schema)
-    split = first or split_of(document)
     return {"identity": identity, "wording": words, "split": split, "problem": None}
+
+
+def _check_size(document: Document) -> None:
+    parts = [document] if isinstance(document, Text) else document.claims
+    if sum(len(part.text) for part in parts) > LONGEST_TASK:
+        raise ArguendoError(f"It has over {LONGEST_TASK:,} characters. Cut it into shorter tasks.")
+    if not isinstance(document, Text):
+        check_tree(document)
 
 
 def _write(project: Project, body: Row, known: Row, state: Row) -> None:
     try:
-        read = _read(project, body)
+        read = _read(project, body, known)
     except ArguendoError as error:
         read = {"problem": str(error)}
     key = {"project": project.key, "id": body["id"]}

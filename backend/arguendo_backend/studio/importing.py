@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from arguendo.document import Document
-from arguendo_backend.store import Project, Row, tasks
+from arguendo.document import Document, Text
+from arguendo_backend.store import Project, Row, splits, tasks
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import sync
-from arguendo_exports import with_split
+from arguendo_exports.splits import FirstSplits
 from arguendo_label_config import left_out, task_key, to_tasks
 
 
@@ -33,11 +33,13 @@ def import_documents(studio: Studio, project: Project, documents: Iterable[Docum
     with project.store.lock(f"import-{project.key}"):
         project = sync(studio, project, sweep=True)
         seen = tasks.column(project, "identity")
-        imported = Imported()
+        imported, firsts = Imported(), FirstSplits()
         new: list[Row] = []
         for document in documents:
             imported.left_out.update(left_out(document, project.schema))
-            for task in to_tasks(with_split(document), project.schema):
+            copied = splits.inherited(project, document) if isinstance(document, Text) else None
+            placed = firsts.stated(document.model_copy(update={"split": document.split or copied}))
+            for task in to_tasks(placed, project.schema):
                 identity = task_key(task["data"], project.schema)
                 if identity in seen:
                     imported.known += 1

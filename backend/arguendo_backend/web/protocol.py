@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from flask import Blueprint, request
+from flask import Blueprint, abort, request
 from pydantic import AwareDatetime, BaseModel, Field
 
 from arguendo_backend import answering
@@ -10,20 +10,22 @@ from arguendo_backend.service import Service
 from arguendo_backend.store import Project, Row, registry, runs
 from arguendo_backend.studio.client import project_key
 
+MOST_VALUES = 5_000_000
+
 # It names a folder, so nothing else may pass.
 Key = Annotated[str, Field(pattern=r"^[0-9]{1,18}(\.[0-9]{1,18})?$")]
-Config = Annotated[str, Field(max_length=1_000_000)]
+Tasks = Annotated[list[Any], Field(max_length=100_000)]
 
 
 class Setup(BaseModel):
     project: Key
-    config: Config = Field(alias="schema")
+    config: str = Field(alias="schema")
 
 
 class Predict(BaseModel):
     project: Key
-    label_config: Config
-    tasks: list[Any]
+    label_config: str
+    tasks: Tasks
 
 
 class EventProject(BaseModel):
@@ -34,7 +36,7 @@ class EventProject(BaseModel):
 class Event(BaseModel):
     action: str
     project: EventProject | None = None
-    tasks: list[Any] = []
+    tasks: Tasks = []
 
 
 def setup(service: Service, body: Any) -> Project:
@@ -60,6 +62,13 @@ def webhook(service: Service, body: Any) -> None:
         answering.notice_import(project, event.tasks, service.settings)
 
 
+def _body() -> Any:
+    """Parsed, tiny values take thirty times their size, so they are counted first."""
+    if sum(map(request.get_data().count, [b",", b"{", b"["])) > MOST_VALUES:
+        abort(413, f"A request may hold {MOST_VALUES:,} values. Select fewer tasks.")
+    return request.get_json()
+
+
 def routes(service: Service) -> Blueprint:
     calls = Blueprint("protocol", __name__)
 
@@ -69,15 +78,15 @@ def routes(service: Service) -> Blueprint:
 
     @calls.post("/setup")
     def on_setup() -> Row:
-        return {"model_version": setup(service, request.get_json()).serving}
+        return {"model_version": setup(service, _body()).serving}
 
     @calls.post("/predict")
     def on_predict() -> Row:
-        return {"results": predict(service, request.get_json())}
+        return {"results": predict(service, _body())}
 
     @calls.post("/webhook")
     def on_webhook() -> Row:
-        webhook(service, request.get_json())
+        webhook(service, _body())
         return {"status": "ok"}
 
     return calls

@@ -23,6 +23,8 @@ from arguendo_label_config import (
     shown_prediction,
 )
 
+UNANNOTATED = "tasks without an annotation"
+
 
 @dataclass
 class Dataset:
@@ -44,7 +46,8 @@ def build_dataset(
     """Turn tasks, with their whole annotations and predictions, into labelled documents.
 
     `url` is Label Studio's address, for links to tasks. `emails` gives users' addresses by id, for
-    tasks that name users by id alone. One damaged task stops nothing: it is listed in `problems`.
+    tasks that name users by id alone. A `split` beside a task's `data` is final. One damaged task
+    stops nothing: it is listed in `problems`.
     """
     options = options or DatasetOptions()
     ordered = sorted(tasks, key=lambda task: task.get("id") or 0)
@@ -80,7 +83,7 @@ class _Builder:
     def read(self, task: Json) -> dict[str | None, Document]:
         """A task's documents: one for each annotator, or one under `None` for them all."""
         bare = read_task(task, self.schema)
-        split = self.splits.settle(bare)
+        split = task.get("split") or self.splits.settle(bare)
         annotations = task.get("annotations") or []
         done = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
         if annotations and not done:
@@ -145,7 +148,7 @@ class _Builder:
         if self.options.include_unlabelled:
             self.left_out["predictions"] += bool(suggestions)
             return {None: bare}
-        self.left_out["tasks without an annotation"] += 1
+        self.left_out[UNANNOTATED] += 1
         return {}
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic import BaseModel, ValidationError
 
 from arguendo.errors import ArguendoError, describe
+from arguendo.names import Split
 from arguendo_exports.dataset.annotators import Json
 from arguendo_exports.dataset.building import Dataset, build_dataset
 from arguendo_exports.dataset.inferred_config import infer_config
@@ -22,6 +23,7 @@ class _Labels(BaseModel):
 class _Task(BaseModel):
     id: int | None = None
     data: Json
+    split: Split | None = None
     annotations: list[_Labels] | None = None
     predictions: list[_Labels | int] | None = None
 

@@ -49,7 +49,8 @@ def write_dataset(
             card, prefix, folder = "README.md", "", path
         trees = [document for document in dataset.documents if isinstance(document, Tree)]
         if trees and chosen.name != "pairs":
-            write_to(folder / f"{prefix}pairs.jsonl", trees, FORMATS["pairs"], Written())
+            pairs = Written(left_out=written.left_out)
+            write_to(folder / f"{prefix}pairs.jsonl", trees, FORMATS["pairs"], pairs)
         if dataset.answers:  # Even with no rows, so that no earlier list is left standing.
             rows = (disagreement._asdict() for disagreement in dataset.disagreements)
             write_table(rows, Disagreement._fields, folder / f"{prefix}disagreements.csv")

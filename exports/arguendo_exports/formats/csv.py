@@ -15,7 +15,7 @@ from arguendo.errors import ArguendoError
 from arguendo_exports.columns import count_known, essential, is_reply, is_reserved, plain
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.rows import OTHER_KEYS, OtherKeys, Rows, read_rows
-from arguendo_exports.source import Source
+from arguendo_exports.source import Source, parse_json
 from arguendo_exports.spool import spooled
 from arguendo_exports.threads import TREE_KEYS
 
@@ -107,7 +107,7 @@ def _decode(name: str, cell: str) -> Any:
     if plain(cell) in _ANSWERS:  # Spreadsheets write TRUE.
         return _ANSWERS[plain(cell)]
     with suppress(json.JSONDecodeError):
-        value = json.loads(cell)
+        value = parse_json(cell)
         return OtherKeys(value) if name == OTHER_KEYS and isinstance(value, dict) else value
     raise ArguendoError(f"the column {name} should hold JSON. If it is your own, rename it")
 

@@ -11,7 +11,7 @@ from arguendo_exports.dataset.annotators import Json
 from arguendo_exports.dataset.export_files import read_exports
 from arguendo_exports.losses import LeftOut, contents, logger
 from arguendo_exports.source import Source
-from arguendo_exports.splits import with_split
+from arguendo_exports.splits import FirstSplits
 from arguendo_exports.spool import spooled
 from arguendo_label_config import Schema, load_template, to_tasks
 from arguendo_label_config import left_out as without_a_place
@@ -33,13 +33,14 @@ def read(source: Source) -> Iterator[Document]:
 def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
     templates: set[str] = set()
     labels: dict[str, None] = {}
+    splits = FirstSplits()
 
     def records() -> Iterator[Json]:
         for document in documents:
             templates.add(_template_for(document))
             if isinstance(document, Text):
                 labels.update(dict.fromkeys(span.label for span in document.spans))
-            yield with_split(document).model_dump()
+            yield splits.stated(document).model_dump()
 
     with spooled(records(), path.parent) as spool, path.open("w", encoding="utf-8") as file:
         if "tree" in templates and len(templates) > 1:

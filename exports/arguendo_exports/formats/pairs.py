@@ -8,13 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from arguendo.document import Claim, Comparison, Provenance, Specificity, Stance, Tree, path_to
+from arguendo.limits import DEEPEST_CLAIM, path_sizes
 from arguendo_exports.formats.jsonl import write_lines
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.splits import split_of, stable_hash
 
 
 def write(trees: Iterable[Tree], path: Path, left_out: LeftOut) -> None:
-    write_lines((row for tree in trees for row in pairs_of(tree)), path)
+    write_lines((row for tree in trees for row in pairs_of(_shallow(tree, left_out))), path)
+
+
+def _shallow(tree: Tree, left_out: LeftOut) -> Tree:
+    """The pairs of a path grow with the cube of its length."""
+    deep = {claim.id for claim, depth, _ in path_sizes(tree) if depth > DEEPEST_CLAIM}
+    left_out[f"pairs of claims over {DEEPEST_CLAIM} replies deep"] += len(deep)
+    return tree.model_copy(update={"claims": [c for c in tree.claims if c.id not in deep]})
 
 
 def pairs_of(tree: Tree) -> Iterator[dict[str, Any]]:
