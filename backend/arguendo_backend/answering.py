@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from arguendo_backend.settings import Settings
-from arguendo_backend.store import Project, Row, suggestions, tasks
+from arguendo_backend.store import Project, Row, Store, suggestions, tasks
 from arguendo_backend.store.tasks import Wanted
 
 DEADLINE = 80  # Seconds. Label Studio gives up after 100.
@@ -50,8 +50,7 @@ def patience(project: Project, settings: Settings) -> float:
     store = project.store
     # Without `connect` few tasks are prepared ahead, and waiting is the only way to an objection.
     limit = settings.patience if project.wiring else settings.patience_unconnected
-    failing = any(problem["source"] == "objections" for problem in store.problems())
-    return 0 if failing or store.pace("objections") > limit else limit
+    return 0 if _is_down(store, "objections") or store.pace("objections") > limit else limit
 
 
 def look_ahead(project: Project, after: int, settings: Settings) -> None:
@@ -68,6 +67,10 @@ def notice_import(project: Project, sent: list[Any], settings: Settings) -> None
         look_ahead(project, min(task["id"] for task in readable) - 1, settings)
 
 
+def _is_down(store: Store, worker: str) -> bool:
+    return any(problem["source"] == worker for problem in store.problems())
+
+
 def _read(task: Any) -> Row | None:
     try:
         return SentTask.model_validate(task).model_dump()
@@ -77,8 +80,10 @@ def _read(task: Any) -> Row | None:
 
 def _wait(project: Project, ids: list[int], deadline: float, complete: bool) -> Project:
     """Wait for the workers. Returns the project as it is then, since its version may change."""
-    pause = 0.05 if len(ids) == 1 else 0.5
+    pause = 0.01 if len(ids) == 1 else 0.5
     while suggestions.outstanding(project, ids, complete) and time.monotonic() < deadline:
+        if _is_down(project.store, "labels"):  # Its restart may be minutes away.
+            break
         time.sleep(pause)
         project = project.reread()
     return project

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from arguendo.errors import ArguendoError
 from arguendo.settings import ModelSettings
+from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Store
 from arguendo_backend.store.tasks import Wanted
@@ -55,8 +56,8 @@ class Service:
             while not self._stopping.wait(TICK):
                 try:
                     chore()
-                except Exception:  # Not even the store took the report, so the log has to.
-                    log.exception("Background work failed. Is the disk full?")
+                except Exception as error:  # Not even the store took the report.
+                    log.error("Background work failed. %s", explain(error))
                     self._stopping.wait(30)
 
         thread = threading.Thread(target=loop, daemon=True)

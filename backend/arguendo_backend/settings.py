@@ -1,6 +1,7 @@
 """Where the backend keeps its state, whom it talks to, and how it paces its work."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -46,7 +47,19 @@ class Settings(BaseSettings):
     def _check_url(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):
             raise ValueError("must start with http:// or https://")
+        if url and "@" in urlsplit(url).netloc:  # Addresses appear in logs and exports.
+            raise ValueError("must not hold a user name or password")
         return url and url.rstrip("/")
+
+    @field_validator("label_studio_token")
+    @classmethod
+    def _check_token(cls, token: SecretStr | None) -> SecretStr | None:
+        """The HTTP client would quote a malformed token in its error."""
+        if token is None:
+            return None
+        if not re.fullmatch(r"[!-~]+", bare := token.get_secret_value().strip()):
+            raise ValueError("must be the token alone, with no spaces in it")
+        return SecretStr(bare)
 
     @classmethod
     def load(cls, **flags: Any) -> Self:

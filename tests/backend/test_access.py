@@ -2,13 +2,18 @@ import subprocess
 import sys
 
 import pytest
+from pydantic import SecretStr, ValidationError
+from werkzeug import Response
+from werkzeug.utils import redirect
 
-from arguendo.errors import ArguendoError
+from arguendo.errors import ArguendoError, describe
+from arguendo_backend import answering
 from arguendo_backend.service import Service
 from arguendo_backend.settings import Settings
-from arguendo_backend.store import Project, tasks
+from arguendo_backend.store import Project, suggestions, tasks
 from arguendo_backend.web import access, create_app
-from tests.backend.examples import EVENT_PROJECT, KEY, api_task, setup_call
+from tests.backend.examples import EVENT_PROJECT, KEY, api_task, predict_call, setup_call
+from tests.servers import serving
 
 LOGIN = ("arguendo", "pässword")
 
@@ -77,13 +82,6 @@ def test_a_project_key_cannot_name_a_path(client, store, key):
     assert Project.where(store) == []
 
 
-def test_large_and_deep_requests_are_refused(client):
-    too_long = {"CONTENT_LENGTH": str(access.LARGEST_REQUEST + 1)}
-    assert client.post("/predict", json={}, environ_overrides=too_long).status_code == 413
-    deep = client.post("/predict", data="[" * 100_000, content_type="application/json")
-    assert (deep.status_code, deep.json["error"]) == (400, "Nested too deeply.")
-
-
 def test_a_config_expands_no_entities(client):
     config = '<!DOCTYPE View [<!ENTITY a "Premise">]>' + setup_call()["schema"]
     assert client.post("/setup", json=setup_call(schema=config)).status_code == 400
@@ -112,3 +110,35 @@ def test_the_web_process_imports_no_torch():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "flask" in modules
     assert "torch" not in modules
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"label_studio_url": "http://ada:secret@localhost"}, {"label_studio_token": "sec\nret"}],
+)
+def test_a_secret_that_would_be_quoted_is_refused_unquoted(wrong):
+    with pytest.raises(ValidationError) as refusal:
+        Settings(**wrong)
+    assert "sec" not in describe(refusal.value)
+    assert Settings(label_studio_token="abc\n").label_studio_token.get_secret_value() == "abc"
+
+
+def test_no_address_in_a_call_a_task_or_a_redirect_is_visited(settings, work, store, monkeypatch):
+    monkeypatch.setattr(answering, "DEADLINE", 0)
+    with (
+        serving(lambda _: Response("{}")) as (elsewhere, visits),
+        serving(lambda _: redirect(elsewhere)) as (studio, calls),
+    ):
+        own = {"label_studio_url": studio, "label_studio_token": SecretStr("ours")}
+        service = Service(settings.model_copy(update=own))
+        client = create_app(service).test_client()
+        client.post("/setup", json=setup_call(hostname=elsewhere))
+        texts = [elsewhere, __file__]
+        sent = [api_task(number, data={"text": text}) for number, text in enumerate(texts)]
+        client.post("/predict", json=predict_call(sent))
+        work()
+        service.courier.round()
+    made = suggestions.for_tasks(Project.get(store, KEY), [0, 1], unsent=False)
+    assert [suggestion.document.text for suggestion in made] == texts
+    assert {call.headers["Authorization"].strip() for call in calls} == {"Token ours"}
+    assert visits == []

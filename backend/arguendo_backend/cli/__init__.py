@@ -1,5 +1,6 @@
 """The `arguendo` command. Commands import what is heavy themselves, so that `--help` is quick."""
 
+import sqlite3
 import sys
 
 import typer
@@ -7,6 +8,7 @@ from pydantic import ValidationError
 
 from arguendo.errors import ArguendoError, describe
 from arguendo_backend.cli import files, learning, models, projects, servers
+from arguendo_backend.failures import explain
 
 app = typer.Typer(
     help="Argument mining for Label Studio.",
@@ -36,5 +38,5 @@ def main() -> None:
         app()
     except ValidationError as error:
         sys.exit(f"Error: {describe(error)}")
-    except (ArguendoError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    except (ArguendoError, OSError, sqlite3.DatabaseError) as error:
+        sys.exit(f"Error: {explain(error)}")

@@ -23,6 +23,10 @@ BAD_TOKEN = (
 )
 
 
+class UnreachableError(ArguendoError):
+    pass
+
+
 class RefusedError(ArguendoError):
     """Label Studio understood a request and said no."""
 
@@ -65,7 +69,7 @@ class Studio:
                 if response.status_code != httpx.codes.UNAUTHORIZED:
                     return self._read(response)
         except httpx.HTTPError as error:
-            raise ArguendoError(
+            raise UnreachableError(
                 f"Cannot reach Label Studio at {self.url} ({error}). Is it running?"
             ) from None
         raise ArguendoError(BAD_TOKEN)
@@ -85,24 +89,29 @@ class Studio:
                 return
             last = page["tasks"][-1]["id"]
 
-    def fetch_tasks(self, project: int, ids: Sequence[int]) -> Iterator[list[Row]]:
-        """Whole tasks, with their annotations and predictions."""
+    def fetch_tasks(self, project: int, ids: Sequence[int], drafts: bool) -> Iterator[list[Row]]:
+        """Whole tasks, with annotations and predictions. `drafts` adds whether anyone has one."""
+        options = {"fields": "all", "resolve_uri": False, "review": not drafts}
         for start in range(0, len(ids), 100):
             query = {"selectedItems": {"all": False, "included": ids[start : start + 100]}}
-            yield self._tasks(project, query, fields="all", resolve_uri=False)["tasks"]
+            yield self._tasks(project, query, **options)["tasks"]
 
     def _tasks(self, project: int, query: Row, **params: Any) -> Any:
-        return self.get(
-            "tasks/", project=project, query=json.dumps(query), page_size=PAGE, **params
-        )
+        # Without `review`, an older project may have every task that is listed predicted first.
+        fixed = {"query": json.dumps(query), "page_size": PAGE, "review": True}
+        return self.get("tasks/", project=project, **fixed | params)
 
     def _authorization(self, refresh: bool) -> dict[str, str]:
         from label_studio_sdk.core.api_error import ApiError
 
         try:
             return self._sdk.get_auth_headers(refresh=refresh)
-        except (ApiError, json.JSONDecodeError):
-            raise ArguendoError(BAD_TOKEN) from None
+        except (ApiError, json.JSONDecodeError) as error:
+            if isinstance(error, ApiError) and httpx.codes.is_client_error(error.status_code or 0):
+                raise ArguendoError(BAD_TOKEN) from None
+            raise ArguendoError(
+                f"{self.url} did not exchange the token as Label Studio does. Is it running there?"
+            ) from None
 
     def _read(self, response: httpx.Response) -> Any:
         status = response.status_code
@@ -118,7 +127,9 @@ class Studio:
         if response.is_success:
             self.clock = parsedate_to_datetime(response.headers["date"])
             return answer
-        reason = _flatten(answer.get("validation_errors") or answer.get("detail") or status)
+        if isinstance(answer, dict):
+            answer = answer.get("validation_errors") or answer.get("detail")
+        reason = _flatten(answer or status)
         kind = RefusedError if response.is_client_error else ArguendoError
         raise (NotFoundError if status == 404 else kind)(f"Label Studio says: {reason[:600]}")
 

@@ -43,7 +43,7 @@ def prune(studio: Studio, project: Project, settings: Settings) -> None:
         where v.project = :project and v.retired_at <= :now - :grace and not p.in_use limit 200"""
     grace = settings.grace_hours * 3600
     found = project.rows(outdated, grace=grace)
-    refresh(studio, project, [row["task"] for row in found])  # Drafts do not show in a sync.
+    refresh(studio, project, [row["task"] for row in found], drafts=True)
     for row in project.rows(outdated, grace=grace):
         if row in found:
             with suppress(NotFoundError):

@@ -43,8 +43,8 @@ def fetch_project(studio: Studio, project: Project) -> Row:
     raise GoneError(f"Project {project} is not in the Label Studio at {studio.url}.")
 
 
-def refresh(studio: Studio, project: Project, ids: list[int]) -> None:
-    for batch in studio.fetch_tasks(project.id, ids):
+def refresh(studio: Studio, project: Project, ids: list[int], drafts: bool = False) -> None:
+    for batch in studio.fetch_tasks(project.id, ids, drafts):
         tasks.save(project, batch)
 
 

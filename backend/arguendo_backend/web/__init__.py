@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from arguendo.errors import ArguendoError, describe
+from arguendo_backend.failures import explain
 from arguendo_backend.service import Service
 from arguendo_backend.web import access, pages, protocol
 
@@ -22,9 +23,8 @@ def create_app(service: Service) -> Flask:
     app.register_error_handler(ValidationError, lambda error: _refuse(describe(error), 400))
     app.register_error_handler(RecursionError, lambda _: _refuse("Nested too deeply.", 400))
     app.register_error_handler(HTTPException, lambda e: _refuse(e.description, e.code))
-    app.register_error_handler(
-        sqlite3.OperationalError, lambda error: _refuse(f"Cannot use the store: {error}.", 503)
-    )
+    for failure in sqlite3.DatabaseError, OSError:
+        app.register_error_handler(failure, lambda error: _refuse(explain(error), 503))
     return app
 
 

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from arguendo_backend import datasets
 from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Row, Store, runs, tasks, versions
-from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.client import Studio, UnreachableError
 from arguendo_backend.studio.sync import sync
 from arguendo_backend.workers.pool import Pool, open_pool
 from arguendo_exports.dataset.answers import saw_suggestions
@@ -35,7 +35,8 @@ def work_off(settings: Settings, show: Progress = lambda activity, done: None) -
             assert project
             runs.update(store, number, started_at=time.time())
             try:
-                project = sync(Studio(settings), project, sweep=True)
+                with suppress(UnreachableError):  # What was last synced is worth learning too.
+                    project = sync(Studio(settings), project, sweep=True)
                 # Again, or the labels that the sweep brought would count as new.
                 runs.update(store, number, started_at=time.time())
                 Run(number, project, settings, show).finish()
