@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 TaskName = Literal["spans", "relations", "sufficiency", "objections", "stance", "specificity"]
+StanceModel = Literal["parity", "pair", "flat", "hierarchical"]
 TemplateName = Literal["argument", "essay", "tree", "pair"]
 Split = Literal["train", "dev", "test"]
 

@@ -1,13 +1,13 @@
 """Run tasks over documents."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import TypeVar
 
 import torch
 
-from arguendo.document import Document, full_text
+from arguendo.document import Document, Tree, full_text
 from arguendo.errors import ArguendoError
 from arguendo.language import foreign_language
 from arguendo.models.shelf import ModelShelf
@@ -42,17 +42,19 @@ class Pipeline:
             )
         run = Run(self.models, tasks, template, adapters or {})
         copies = [deepcopy(document) for document in documents]
-        readable = [_check_readable(document) for document in copies]
-        for task in (task for task in TASKS.values() if task.name in tasks):
-            batch = []
-            for document, can_be_read in zip(copies, readable, strict=True):
-                if isinstance(document, task.kind):
-                    task.clear(document)
-                    if can_be_read:
-                        batch.append(document)
-            if batch:
-                with torch.no_grad():
-                    task.annotate(batch, run)
+        chosen = [task for task in TASKS.values() if task.name in tasks]
+        for chunk in self._chunks(copies):
+            readable = [_check_readable(document) for document in chunk]
+            for task in chosen:
+                batch = []
+                for document, can_be_read in zip(chunk, readable, strict=True):
+                    if isinstance(document, task.kind):
+                        task.clear(document)
+                        if can_be_read:
+                            batch.append(document)
+                if batch:
+                    with torch.no_grad():
+                        task.annotate(batch, run)
         return copies
 
     def load(self, tasks: Collection[TaskName] = TASK_NAMES) -> None:
@@ -64,6 +66,20 @@ class Pipeline:
         by_casa = "sufficiency" in tasks and self.models.settings.verdict == "casa"
         if by_casa or "objections" in tasks:
             _ = self.models.generator
+
+    def _chunks(self, documents: Iterable[D]) -> Iterator[list[D]]:
+        """So few documents that each task still finds the states that the one before it made."""
+        chunk: list[D] = []
+        size = 0
+        for document in documents:
+            # A claim is read about four times, and a token has about four characters.
+            tokens = len(full_text(document)) // (1 if isinstance(document, Tree) else 3)
+            if chunk and size + tokens > self.models.encoder.kept_tokens:
+                yield chunk
+                chunk, size = [], 0
+            chunk.append(document)
+            size += tokens
+        yield chunk
 
 
 def _check_readable(document: Document) -> bool:

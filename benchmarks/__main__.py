@@ -1,6 +1,18 @@
 import typer
 
-from benchmarks import conversion, essays, fallacies, kialo, microtexts, paragraphs, speed
+from benchmarks import (
+    commands,
+    conversion,
+    essays,
+    fallacies,
+    growth,
+    kialo,
+    memory,
+    microtexts,
+    paragraphs,
+    speed,
+    waiting,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("microtexts")(microtexts.main)
@@ -8,6 +20,14 @@ app.command("essays")(essays.main)
 app.command("kialo")(kialo.main)
 app.command("fallacies")(fallacies.main)
 app.command("paragraphs")(paragraphs.main)
-app.command("speed")(speed.main)
+app.command("speed")(speed.labels)
+app.command("speed-casa")(speed.casa)
+app.command("speed-training")(speed.training)
 app.command("conversion")(conversion.main)
+app.command("unprepared")(waiting.unprepared)
+app.command("prepared")(waiting.prepared)
+app.command("commands")(commands.main)
+app.command("tasks")(growth.tasks)
+app.command("length")(growth.length)
+app.command("memory")(memory.main)
 app()

@@ -9,16 +9,22 @@ from arguendo.names import ATTACKS, SUPPORTS, TaskName
 from arguendo.pipeline import Pipeline
 from arguendo_exports import read
 from arguendo_training.evaluation import score
-from benchmarks.common import print_table, trained
+from benchmarks.common import Keep, print_table, trained
 
 MAJOR_CLAIM = "MajorClaim"
 
 
-def main(folder: Path, essays: int = 322, epochs: int | None = None, links: bool = True) -> None:
+def main(
+    folder: Path,
+    essays: int = 322,
+    epochs: int | None = None,
+    links: bool = True,
+    keep: Keep = None,
+) -> None:
     """Train on some of the training essays, dev share included, and score the 80 test essays."""
     training, test = load(folder)
     tasks: list[TaskName] = ["spans", "relations"] if links else ["spans"]
-    with trained(random.Random(0).sample(training, essays), tasks, epochs) as adapters:
+    with trained(random.Random(0).sample(training, essays), tasks, epochs, keep) as adapters:
         predicted = Pipeline().annotate(test, tasks, adapters=adapters)
 
     ours = [f"Arguendo, {essays} essays", score("spans", test, predicted).describe("exact F1")]

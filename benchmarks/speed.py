@@ -1,91 +1,133 @@
-"""Arguendo beside plain transformers and peft: the same checkpoints, float32, one task a call."""
+"""Arguendo beside the plain baseline, through the library."""
 
+import random
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import torch
-import transformers
-from peft import PeftModel
+import typer
 
-from arguendo import ModelSettings, Text, Tree
-from arguendo.models.adapter import AdapterFiles
+from arguendo import Claim, ModelSettings, Text, Tree
+from arguendo.models.local_generator import LocalGenerator
+from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.tasks.comparisons import comparisons
 from arguendo_exports import read
+from arguendo_training.evaluation import evaluate
+from arguendo_training.loop import TrainingSettings, train
 from benchmarks.common import print_table
+from benchmarks.plain import Edge, PlainEncoders, PlainGenerator, PlainTrainer
+
+Sample = Annotated[int, typer.Option(help="The plain side is timed on this many items.")]
+HEADER = ["Milliseconds each", "Items", "Plain", "Arguendo", "Ratio"]
 
 
-def main(files: list[Path], device: str = "auto") -> None:
-    """Time the trees and texts in the files."""
-    settings = ModelSettings(device=device)
-    documents = list(read(files))
-    trees = [document for document in documents if isinstance(document, Tree)]
-    texts = [document for document in documents if isinstance(document, Text)]
-    pipeline = Pipeline(settings)
+def labels(files: list[Path], device: str = "auto", sample: Sample = 100) -> None:
+    """Time the quick labels of the trees and the texts in the files."""
+    pipeline = _pipeline(ModelSettings(device=device))
     pipeline.load(["spans", "relations", "stance", "specificity"])
-    plain = PlainEncoders(settings, pipeline.models.encoder.device)
+    plain = PlainEncoders(pipeline.models.settings, pipeline.models.encoder.device)
+    documents = list(read(files))
     rows = []
-    if trees:
+    if trees := [document for document in documents if isinstance(document, Tree)]:
         edges = [(c.text, p.text) for t in trees for _, p, c in comparisons(t, edges_only=True)]
-        ours = partial(pipeline.annotate, trees, ["stance", "specificity"])
-        rows.append(_race(f"Stance and specificity, {len(edges)} edges", plain.edges, edges, ours))
-    if texts:
-        ours_on_texts = partial(pipeline.annotate, texts, ["spans", "relations"])
-        rows.append(
-            _race(f"Spans and links, {len(texts)} texts", plain.texts, texts, ours_on_texts)
-        )
-    print_table(["Seconds", "Plain", "Arguendo", "Ratio"], *rows)
+        ours = partial(pipeline.annotate, tasks=["stance", "specificity"])
+        ours([_tree(("A warm-up.", "It is not timed."), "pro")])
+        times = _plain(plain.edges, edges, sample), _seconds(ours, trees) / len(edges)
+        rows.append(_row("Stance and specificity, an edge", len(edges), *times))
+    if texts := [document for document in documents if isinstance(document, Text)]:
+        ours = partial(pipeline.annotate, tasks=["spans", "relations"])
+        ours([Text(id="warm-up", text="This is a warm-up, so it is not timed.")])
+        times = _plain(plain.texts, texts, sample), _seconds(ours, texts) / len(texts)
+        rows.append(_row("Spans and links, a text", len(texts), *times))
+    print_table(HEADER, *rows)
 
 
-class PlainEncoders:
-    """Does the forward passes alone, and none of the decoding that Arguendo's times include."""
+def casa(files: list[Path], device: str = "auto", sample: Sample = 2) -> None:
+    """Time CASA with objections. The plain side has the same prompts, checks and redraws."""
+    settings = ModelSettings(device=device, verdict="casa")
+    pipeline = _pipeline(settings)
+    texts = (document for document in read(files) if isinstance(document, Text))
+    arguments = pipeline.annotate(texts, ["spans"], "argument")
+    tasks: list[TaskName] = ["sufficiency", "objections"]
+    pipeline.load(tasks)
+    ours = _seconds(partial(pipeline.annotate, tasks=tasks, template="argument"), arguments)
 
-    def __init__(self, settings: ModelSettings, device: torch.device) -> None:
-        self.device = device
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(settings.encoder)
-        self.models = {
-            task: load_in_plain_peft(settings.starters / task, settings.encoder).to(device)
-            for task in ("spans", "relations", "stance", "specificity")
-        }
-
-    def edges(self, edges: Sequence[tuple[str, str]]) -> None:
-        for claim, parent in edges:
-            self._run("stance", [claim], [parent])
-            self._run("specificity", [claim, parent], [parent, claim])
-
-    def texts(self, texts: Sequence[Text]) -> None:
-        for text in texts:
-            for task in ("spans", "relations"):
-                self._run(task, [text.text])
-
-    @torch.no_grad()
-    def _run(self, task: str, *texts: list[str]) -> None:
-        inputs = self.tokenizer(*texts, padding=True, return_tensors="pt").to(self.device)
-        self.models[task](**inputs).logits.cpu()
+    generator = pipeline.models.generator
+    assert isinstance(generator, LocalGenerator), "Unset ARGUENDO_GENERATOR_URL."
+    plain = Pipeline(settings.model_copy(update={"precision": "float32"}))
+    plain.models.generator = PlainGenerator(generator.name, generator.device)
+    plain.load(tasks)
+    chosen = arguments[:sample]
+    seconds = [_seconds(plain.annotate, [text], tasks, "argument") for text in chosen]
+    times = sum(seconds) / len(chosen), ours / len(arguments)
+    print_table(HEADER, _row(f"CASA with objections, {generator.name}", len(arguments), *times))
 
 
-def load_in_plain_peft(folder: Path, encoder: str) -> Any:
-    files = AdapterFiles.read(folder)
-    by_token = files.config.task_type == "TOKEN_CLS"
-    kind = "AutoModelForTokenClassification" if by_token else "AutoModelForSequenceClassification"
-    base = getattr(transformers, kind).from_pretrained(
-        encoder,
-        num_labels=len(files.manifest.outputs),
-        ignore_mismatched_sizes=True,
-        dtype=torch.float32,
+def training(files: list[Path], device: str = "auto", edges: int = 160, epochs: int = 3) -> None:
+    """Time a new stance adapter on edges of the trees, and score it on as many others."""
+    found: dict[Edge, str] = {
+        (claim.text, parent.text): claim.stance
+        for tree in read(files)
+        if isinstance(tree, Tree)
+        for _, parent, claim in comparisons(tree, edges_only=True)
+        if claim.stance in ("pro", "con")
+    }
+    chosen = random.Random(0).sample(list(found.items()), 2 * edges)
+    learning, dev = chosen[:edges], chosen[edges:]
+    pipeline = _pipeline(ModelSettings(device=device))
+    encoder = pipeline.models.encoder
+    settings = TrainingSettings(epochs=epochs, from_scratch=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "stance"
+        trees, dev_trees = ([_tree(*edge) for edge in part] for part in (learning, dev))
+        ours = _seconds(train, "stance", trees, [], folder, settings, pipeline)
+        scores = evaluate(pipeline, dev_trees, ["stance"], adapters={"stance": folder})
+
+    config = encoder.lora_config(settings.rank, "sequence")
+    plain = PlainTrainer(encoder.name, config, encoder.device)
+    theirs = _seconds(plain.train, dict(learning), epochs, settings.learning_rate)
+    accuracies = plain.accuracy(dict(dev)), scores["stance"].headline
+    print_table(
+        HEADER,
+        _row(f"Training for {epochs} epochs, an edge", edges, theirs / edges, ours / edges),
+        ["Dev accuracy after it", str(edges), *(f"{100 * share:.1f}" for share in accuracies)],
     )
-    return PeftModel.from_pretrained(base, folder).eval()
 
 
-def _race(
-    name: str, plain: Callable[[Any], None], work: Sequence[Any], ours: Callable[[], object]
-) -> list[str]:
-    seconds = []
-    for run in (partial(plain, work), ours):
-        began = time.perf_counter()
-        run()
-        seconds.append(time.perf_counter() - began)
-    return [name, *(f"{taken:.1f}" for taken in seconds), f"{seconds[0] / seconds[1]:.1f}"]
+def _pipeline(settings: ModelSettings) -> Pipeline:
+    pipeline = Pipeline(settings)
+    hardware = pipeline.models.encoder.hardware
+    print(f"Arguendo runs in {hardware.precision} on {hardware.device}.")
+    return pipeline
+
+
+def _tree(edge: Edge, stance: Any) -> Tree:
+    claim = Claim(id="2", parent="1", text=edge[0], stance=stance)
+    return Tree(id="edge", claims=[Claim(id="1", text=edge[1]), claim])
+
+
+def _plain(work: Callable[[Any], None], items: Sequence[Any], sample: int) -> float:
+    """Seconds an item. One call is like another, so a sample of them will do."""
+    chosen = random.Random(0).sample(items, min(sample, len(items)))
+    work(chosen[:1])
+    return _seconds(work, chosen) / len(chosen)
+
+
+def _seconds(work: Callable[..., object], *arguments: Any) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def _row(name: str, count: int, plain: float, ours: float) -> list[str]:
+    return [
+        name,
+        f"{count:,}",
+        f"{1000 * plain:,.2f}",
+        f"{1000 * ours:,.2f}",
+        f"{plain / ours:.1f}",
+    ]

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from arguendo.errors import ArguendoError
-from arguendo.names import TaskName
+from arguendo.names import StanceModel, TaskName
 
 MANIFEST = "arguendo.json"
 WEIGHTS = "adapter_model.safetensors"
@@ -27,6 +27,7 @@ class Manifest(BaseModel):
     base_fingerprint: str  # Names change when a model is copied, and stay when it is revised.
     labels: list[str] = []
     outputs: list[str] = []  # One name for each row of the head.
+    stance_model: StanceModel | None = None  # For stance, none means parity.
     temperature: float = 1.0
     training: dict[str, Any] = {}
 

@@ -8,14 +8,17 @@ from pathlib import Path
 
 import torch
 from peft import LoraConfig, functional
+from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
 from arguendo.errors import ArguendoError
 from arguendo.models.adapter import AdapterFiles, Manifest
 from arguendo.models.loading import Checkpoint
+from arguendo.models.path_reader import PathReader
 from arguendo.names import TaskName
 
 HEAD_PREFIX = "classifier."
+READER_PREFIX = "path_reader."
 MOST_LOADED = 100
 
 
@@ -27,7 +30,12 @@ class Adapter:
     manifest: Manifest
     config: LoraConfig
     head: nn.Linear | None  # A generator's adapter has none.
+    path_reader: PathReader | None = None
     learning: bool = False  # Its weights change, so nothing made with them can be kept.
+
+    def chances(self, logits: Tensor) -> Tensor:
+        """Calibrated probabilities, along the last dimension."""
+        return (logits / self.manifest.temperature).softmax(-1)
 
 
 class AdaptedModel:
@@ -41,6 +49,7 @@ class AdaptedModel:
         self._loaded: dict[tuple[Path, TaskName], Adapter] = {}
         self._names = (f"adapter{number}" for number in itertools.count())
         self._active: Adapter | None = None
+        self._lora_layers: list[LoraLayer] = []
 
     def adapter(self, folder: Path, task: TaskName) -> Adapter:
         adapter = self._loaded.pop((folder, task), None) or self.attach(self.read(folder, task))
@@ -74,6 +83,13 @@ class AdaptedModel:
             head = nn.Linear(weight.shape[1], len(weight), device=self.device)
             head.load_state_dict({"weight": weight, "bias": bias})
         adapter = Adapter(name, files.manifest, files.config, head)
+        if files.manifest.stance_model == "hierarchical":
+            adapter.path_reader = reader = PathReader(len(weight), len(files.manifest.labels))
+            fresh = reader.state_dict()
+            reader.load_state_dict(
+                {k: files.weights.get(READER_PREFIX + k, fresh[k]) for k in fresh}
+            )
+        self._lora_layers = [m for m in self.model.modules() if isinstance(m, LoraLayer)]
         self._active = None
         self.activate(adapter)
         return adapter
@@ -85,14 +101,17 @@ class AdaptedModel:
 
     def activate(self, adapter: Adapter | None) -> None:
         if adapter is not self._active:
-            functional.set_adapter(self.model, [adapter.name] if adapter else [])
+            # peft's `set_adapter` visits the weights of every adapter, which slows each call.
+            for layer in self._lora_layers:
+                layer._active_adapter = [adapter.name] if adapter else []
             self._active = adapter
 
     def trainable(self, adapter: Adapter) -> list[nn.Parameter]:
         """The adapter's LoRA weights, in float32 so that small updates are not rounded away."""
         adapter.learning = True
         functional.cast_adapter_dtype(self.model, adapter.name)
-        return [w for key, w in self.model.named_parameters() if f".{adapter.name}." in key]
+        weights = self.model.named_parameters()
+        return [w.requires_grad_() for key, w in weights if f".{adapter.name}." in key]
 
     def snapshot(self, adapter: Adapter) -> AdapterFiles:
         weights: dict[str, Tensor] = functional.get_peft_model_state_dict(
@@ -100,5 +119,7 @@ class AdaptedModel:
         )
         if adapter.head:
             weights |= adapter.head.state_dict(prefix=HEAD_PREFIX)
+        if adapter.path_reader:
+            weights |= adapter.path_reader.state_dict(prefix=READER_PREFIX)
         copies = {key: weight.detach().clone() for key, weight in weights.items()}
         return AdapterFiles(adapter.manifest.model_copy(), adapter.config, copies)

@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import torch
 from torch import Tensor
 
 TokenIds = tuple[int, ...]
+KEPT_TEXTS = 4096
 
 # A line break inside a sentence is only wrapping.
 PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|(?<=[.!?:\"”])[^\S\n]{0,8}\n")
@@ -36,10 +38,17 @@ class Tokenizer:
         self._first: int = tokenizer.cls_token_id
         self.separator: int = tokenizer.sep_token_id
         self.room = window - 2
+        # A claim is in several pairs, for each of several tasks.
+        self._ids = lru_cache(KEPT_TEXTS)(lambda text: tuple(self._encode(text).ids[:window]))
 
-    def pair(self, first: str, second: str) -> tuple[TokenIds, bool]:
-        """One input for two texts, and whether they had to be shortened to fit."""
-        a, b = (self._encode(text).ids for text in (first, second))
+    def pair(self, first: str, second: str, *more: str) -> tuple[TokenIds, bool]:
+        """One input for two texts, and whether they had to be shortened to fit.
+
+        Any more follow the second, and share its half of the room.
+        """
+        a, b = self._ids(first), self._ids(second)
+        for text in more:
+            b = (*b, self.separator, *self._ids(text))
         room = self.room - 1
         kept_b = b[: max(room // 2, room - len(a))]
         kept_a = a[: room - len(kept_b)]

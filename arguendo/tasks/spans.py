@@ -1,10 +1,10 @@
 """Find premises and conclusions, or whatever other units the training data marks."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from operator import itemgetter
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,7 +18,6 @@ from arguendo.tasks.windowed import overlapping, token_outputs
 
 # The head has one row for OUTSIDE, then a BEGIN and an INSIDE row for each label.
 OUTSIDE, BEGIN, INSIDE = range(3)
-FORBIDDEN = -1e4
 
 
 class Spans(EncoderTask[Text]):
@@ -39,7 +38,7 @@ class Spans(EncoderTask[Text]):
         adapter = run.adapter(self.name)
         labels = adapter.manifest.labels
         for document, tokens, logits in token_outputs(documents, run.models.encoder, adapter):
-            tags = (logits / adapter.manifest.temperature).softmax(-1)
+            tags = adapter.chances(logits)
             units = _segment(document.text, tokens, tags, at_least_one=run.template == "argument")
             if not units:
                 continue
@@ -133,11 +132,12 @@ def _segment(text: str, tokens: TokenizedText, tags: Tensor, at_least_one: bool)
         start == previous_end and text[start - 1 : start + 1].isalnum()
         for start, previous_end in zip(tokens.starts, [-1, *tokens.ends], strict=False)
     ]
-    scores = merged.clamp(min=1e-9).log().numpy()
+    scores = merged.clamp(min=1e-9).log()
     # Where an argument is promised, staying outside costs more until a unit appears.
     for reluctance in (0, 2, 4, 8, 32) if at_least_one else (0,):
         units: list[list[int]] = []
-        for token, state in enumerate(_likeliest_states(scores - [reluctance, 0, 0], in_word)):
+        costed = (scores - torch.tensor([reluctance, 0, 0])).tolist()
+        for token, state in enumerate(_likeliest_states(costed, in_word)):
             if state == BEGIN:
                 units.append([])
             if state != OUTSIDE and tokens.starts[token] < tokens.ends[token]:
@@ -151,18 +151,17 @@ def _has_words(text: str, tokens: TokenizedText, unit: Sequence[int]) -> bool:
     return any(text[tokens.starts[token] : tokens.ends[token]].isalnum() for token in unit)
 
 
-def _likeliest_states(scores: np.ndarray, in_word: Sequence[bool]) -> list[int]:
+def _likeliest_states(scores: Sequence[Sequence[float]], in_word: Sequence[bool]) -> list[int]:
     """Viterbi. A unit has two tokens or more, and neither starts nor ends inside a word."""
-    no = FORBIDDEN
-    between_words = np.array([[0, 0, no], [no, no, 0], [0, 0, 0]])
-    within_word = np.array([[0, no, no], [no, no, 0], [no, no, 0]])
-    best = np.array([0, no, no])
+    best = [0, -math.inf, -math.inf]
     back = []
-    for score, glued in zip(scores, in_word, strict=True):
-        paths = best[:, None] + (within_word if glued else between_words)
-        back.append(paths.argmax(0))
-        best = paths.max(0) + score
-    states = [int((best + np.array([0, no, 0])).argmax())]
+    for (outside, begin, inside), glued in zip(scores, in_word, strict=True):
+        closed = OUTSIDE if glued or best[OUTSIDE] >= best[INSIDE] else INSIDE
+        opened = BEGIN if best[BEGIN] >= best[INSIDE] else INSIDE
+        back.append((closed, closed, opened))
+        begun = -math.inf if glued else best[closed] + begin
+        best = [best[closed] + outside, begun, best[opened] + inside]
+    states = [OUTSIDE if best[OUTSIDE] >= best[INSIDE] else INSIDE]
     for pointers in back[:0:-1]:
-        states.append(int(pointers[states[-1]]))
+        states.append(pointers[states[-1]])
     return states[::-1]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor
 
 from arguendo.document import Claim, Tree
@@ -37,13 +38,12 @@ class Specificity(EncoderTask[Tree]):
                 inputs += orders
                 if shortened:
                     tree.warn(SHORTENED.format(task=self.name))
-        outputs = encoder.run(inputs, adapter, self.level)
-        for number, comparison in enumerate(questions):
-            logits = _combine(outputs[2 * number : 2 * number + 2])[0]
-            score, answer = (logits / adapter.manifest.temperature).softmax(-1).max(0)
-            tied = answer < 2 and logits[0] == logits[1]
-            comparison.more_specific = "equal" if tied else list(ANSWERS.values())[answer]
-            comparison.specificity_score = rounded(score)
+        if not inputs:
+            return
+        chances = adapter.chances(_combine(encoder.run(inputs, adapter, self.level))).tolist()
+        for comparison, row in zip(questions, chances, strict=True):
+            answer = "equal" if row[0] == row[1] else list(ANSWERS.values())[row.index(max(row))]
+            comparison.more_specific, comparison.specificity_score = answer, rounded(max(row))
 
     def has_gold(self, document: Tree) -> bool:
         return any(asked.more_specific is not None for asked, _, _ in comparisons(document))
@@ -77,6 +77,7 @@ def _both_orders(claim: Claim, other: Claim, tokenizer: Tokenizer) -> tuple[list
     return [forward, tokenizer.pair(other.text, claim.text)[0]], shortened
 
 
-def _combine(outputs: Sequence[Tensor]) -> Tensor:
-    forward, backward = outputs
-    return (forward + backward[SWAPPED])[None]
+def _combine(outputs: list[Tensor]) -> Tensor:
+    """One row of logits for each two outputs."""
+    rows = torch.stack(outputs)
+    return rows[0::2] + rows[1::2, SWAPPED]

@@ -1,26 +1,37 @@
-"""Whether a claim supports or opposes its parent, and by parity any ancestor."""
+"""Whether a claim supports or opposes an ancestor."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 import torch
 
+from arguendo.document import Claim, Tree, path_to
 from arguendo.document import Stance as StanceLabel
-from arguendo.document import Tree, path_to
-from arguendo.models.tokens import Tokenizer
+from arguendo.models.lora import Adapter
+from arguendo.models.tokens import TokenIds, Tokenizer
+from arguendo.names import StanceModel
 from arguendo.tasks.base import SHORTENED, EncoderTask, Example, Run, rounded
 from arguendo.tasks.comparisons import accuracy_by_distance, comparisons, count_answers
 
 LABELS: tuple[StanceLabel, ...] = ("pro", "con", "neither")
 NLI_RELATIVES = {"pro": "entailment", "con": "contradiction", "neither": "neutral"}
+EDGE_FEATURES = 29  # With an edge's own logits, the vector that the hierarchical model reads.
+FARTHEST = 4  # Of the ancestors that a tree's edges teach a model of whole paths about.
 
 
 class Stance(EncoderTask[Tree]):
-    """Each edge is encoded once, and serves every path through it."""
+    """`parity` and `hierarchical` encode each edge once, for every path through it.
+
+    `pair` reads the two ends of a path alone, and `flat` the whole path as one input.
+    """
 
     name = "stance"
     kind = Tree
     level = "sequence"
+
+    def __init__(self, stance_model: StanceModel = "parity") -> None:
+        self.stance_model = stance_model  # The one to train. An adapter knows its own.
 
     def clear(self, document: Tree) -> None:
         for comparison in [*document.claims, *document.pairs]:
@@ -28,26 +39,24 @@ class Stance(EncoderTask[Tree]):
 
     def annotate(self, documents: Sequence[Tree], run: Run) -> None:
         adapter, encoder = run.adapter(self.name), run.models.encoder
-        inputs = []
-        for tree in documents:
-            for _, parent, claim in comparisons(tree, edges_only=True):
-                ids, shortened = encoder.tokenizer.pair(claim.text, parent.text)
-                inputs.append(ids)
-                if shortened:
-                    tree.warn(SHORTENED.format(task=self.name))
-        logits = iter(encoder.run(inputs, adapter, self.level))
+        model = adapter.manifest.stance_model or "parity"
+        questions, inputs = [], []
         for tree in documents:
             claims = tree.claims_by_id()
-            edges = {
-                claim.id: (next(logits) / adapter.manifest.temperature).softmax(-1).tolist()
-                for claim in tree.claims
-                if claim.parent is not None
-            }
             for comparison, ancestor, claim in comparisons(tree):
                 path = path_to(claim.id, claims, top=ancestor.id)
-                chances = _along([edges[step.id] for step in path[1:]])
-                comparison.stance = LABELS[chances.index(max(chances))]
-                comparison.stance_score = rounded(max(chances))
+                own, shortened = _inputs(path, model, encoder.tokenizer)
+                questions.append((comparison, len(own)))
+                inputs += own
+                if shortened:
+                    tree.warn(SHORTENED.format(task=self.name))
+        if not inputs:
+            return
+        outputs = torch.stack(encoder.run(inputs, adapter, self.level))
+        answers = _chances(outputs, [count for _, count in questions], adapter)
+        for (comparison, _), chances in zip(questions, answers, strict=True):
+            comparison.stance = LABELS[chances.index(max(chances))]
+            comparison.stance_score = rounded(max(chances))
 
     def has_gold(self, document: Tree) -> bool:
         return any(comparison.stance for comparison, _, _ in comparisons(document))
@@ -55,27 +64,67 @@ class Stance(EncoderTask[Tree]):
     def labels(self, documents: Sequence[Tree]) -> list[str]:
         return list(LABELS)
 
+    def outputs(self, labels: Sequence[str]) -> list[str]:
+        features = EDGE_FEATURES if self.stance_model == "hierarchical" else 0
+        return [*labels, *(f"feature {number}" for number in range(features))]
+
     def relative(self, output: str) -> str | None:
-        return NLI_RELATIVES[output]
+        return NLI_RELATIVES.get(output)
 
     def examples(
         self, document: Tree, labels: Sequence[str], tokenizer: Tokenizer
     ) -> list[Example]:
         answers = {
-            (claim.text, parent.text): LABELS.index(comparison.stance)
-            for comparison, parent, claim in comparisons(document)
-            if comparison.stance and claim.parent == parent.id
+            tuple(_inputs(path, self.stance_model, tokenizer)[0]): LABELS.index(stance)
+            for path, stance in _labelled_paths(document)
+            if len(path) == 2 or self.stance_model != "parity"
         }
-        return [
-            Example([tokenizer.pair(*texts)[0]], [answer], torch.stack)
-            for texts, answer in answers.items()
-        ]
+        return [Example(list(inputs), [answer], torch.stack) for inputs, answer in answers.items()]
 
     def tally(self, gold: Tree, predicted: Tree) -> Counter[str]:
         return count_answers(gold, predicted, "stance")
 
     def summarise(self, tally: Counter[str]) -> dict[str, float]:
         return accuracy_by_distance(tally)
+
+
+def _inputs(
+    path: Sequence[Claim], model: StanceModel, tokenizer: Tokenizer
+) -> tuple[list[TokenIds], bool]:
+    """What the encoder reads of a path from an ancestor down, and whether it was shortened."""
+    upward = [claim.text for claim in reversed(path)]
+    match model:
+        case "pair":
+            encoded = [tokenizer.pair(upward[0], upward[-1])]
+        case "flat":
+            encoded = [tokenizer.pair(*upward)]
+        case _:
+            encoded = [tokenizer.pair(*edge) for edge in pairwise(upward)]
+    return [ids for ids, _ in encoded], any(shortened for _, shortened in encoded)
+
+
+def _labelled_paths(tree: Tree) -> Iterator[tuple[list[Claim], StanceLabel]]:
+    """Those that parity labels, unless the tree labels pairs itself, and then the given ones."""
+    claims = tree.claims_by_id()
+    if not any(pair.stance for pair in tree.pairs):
+        for claim in tree.claims:
+            path, cons = [claim], 0
+            while len(path) <= FARTHEST and path[0].parent and path[0].stance in ("pro", "con"):
+                cons += path[0].stance == "con"
+                path = [claims[path[0].parent], *path]
+                yield path, LABELS[cons % 2]
+    for comparison, ancestor, claim in comparisons(tree):
+        if comparison.stance:
+            yield path_to(claim.id, claims, top=ancestor.id), comparison.stance
+
+
+def _chances(outputs: torch.Tensor, counts: list[int], adapter: Adapter) -> list[list[float]]:
+    """The chances of `LABELS` for paths that each have the next `count` outputs."""
+    if adapter.path_reader:
+        logits = torch.cat([adapter.path_reader(edges) for edges in outputs.split(counts)])
+        return list(adapter.chances(logits).tolist())
+    rows = iter(adapter.chances(outputs).tolist())
+    return [_along(list(islice(rows, count))) for count in counts]
 
 
 def _along(edges: Sequence[Sequence[float]]) -> list[float]:

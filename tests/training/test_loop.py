@@ -5,13 +5,13 @@ import torch
 import transformers
 from peft import PeftModel
 
-from arguendo import ArguendoError, Claim, Span, Tree
+from arguendo import ArguendoError, Claim, Pair, Span, Tree
 from arguendo.models.adapter import AdapterFiles
 from arguendo.tasks import TASKS
 from arguendo_training import learners
 from arguendo_training.evaluation import evaluate
 from arguendo_training.loop import TrainingSettings, train
-from benchmarks.speed import load_in_plain_peft
+from benchmarks.plain import load_in_plain_peft
 from recipes.written import parse_text
 
 ENCODER_TASKS = ["spans", "relations", "sufficiency", "stance", "specificity"]
@@ -95,6 +95,36 @@ def test_training_stops_when_the_dev_loss_stops_falling(tiny_settings, tmp_path)
         tree.claims[1].stance, tree.claims[2].stance = "con", "pro"
     report = train("stance", TREES, contrary, tmp_path / "a", EAGER, tiny_settings)
     assert report.kept_epoch + 2 == report.epochs < EAGER.epochs
+
+
+@pytest.mark.parametrize("model", ["pair", "flat", "hierarchical"])
+def test_a_path_model_learns_far_stances_from_edges(tiny_pipeline, tiny_settings, tmp_path, model):
+    trees = [tree.model_copy(deep=True) for tree in TREES[:2]]
+    for tree in trees:
+        tree.claims.append(Claim(id="4", parent="3", text="You own none at all.", stance="con"))
+    settings = EAGER.model_copy(update={"stance_model": model})
+    train("stance", trees, [], tmp_path / "a", settings, tiny_pipeline)
+    asked = trees[0].unlabelled().model_copy(update={"pairs": [Pair(ancestor="1", claim="4")]})
+    (found,) = tiny_pipeline.annotate([asked], ["stance"], adapters={"stance": tmp_path / "a"})
+    answers = [*found.claims[1:], *found.pairs]
+    assert [answer.stance for answer in answers] == ["pro", "con", "con", "pro"]
+    plain = load_in_plain_peft(tmp_path / "a", tiny_settings.encoder)
+    assert all(weight.any() for name, weight in plain.named_parameters() if "lora_B" in name)
+
+
+def test_a_step_that_runs_out_of_memory_is_taken_in_halves(tiny_pipeline, tmp_path, monkeypatch):
+    train("stance", TREES, [], tmp_path / "whole", BRIEF, tiny_pipeline)
+    logits = learners.EncoderLearner.logits
+
+    def cramped(learner, batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return logits(learner, batch)
+
+    monkeypatch.setattr(learners.EncoderLearner, "logits", cramped)
+    train("stance", TREES, [], tmp_path / "halves", BRIEF, tiny_pipeline)
+    whole, halves = (AdapterFiles.read(tmp_path / name).weights for name in ("whole", "halves"))
+    torch.testing.assert_close(halves, whole, atol=1e-4, rtol=1e-2)
 
 
 def test_new_span_labels_are_learned(tiny_pipeline, tiny_settings, tmp_path):

@@ -15,9 +15,10 @@ from arguendo.models.adapter import AdapterFiles, Manifest
 from arguendo.models.local_generator import LocalGenerator
 from arguendo.models.lora import HEAD_PREFIX, AdaptedModel, Adapter
 from arguendo.models.shelf import ModelShelf
-from arguendo.names import TaskName
+from arguendo.names import StanceModel, TaskName
 from arguendo.tasks import TASKS
 from arguendo.tasks.base import EncoderTask, Example
+from arguendo.tasks.stance import Stance
 from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import judged_arguments
 from arguendo.tasks.sufficiency.objections import is_human_objection
@@ -56,12 +57,14 @@ class Learner(ABC):
         groups = [(lora[0::2], 0.5), (lora[1::2], 2.0)]
         if self.adapter.head:
             groups.append((list(self.adapter.head.parameters()), 2.0))
+        if self.adapter.path_reader:  # It starts from nothing.
+            groups.append((list(self.adapter.path_reader.parameters()), 20.0))
         return [{"params": weights, "lr": learning_rate * share} for weights, share in groups]
 
     def snapshot(self) -> AdapterFiles:
         return self.model.snapshot(self.adapter)
 
-    def _manifest(self, task: TaskName, **head: list[str]) -> Manifest:
+    def _manifest(self, task: TaskName, **head: object) -> Manifest:
         model = self.model
         return Manifest.model_validate(
             {"task": task, "base_model": model.name, "base_fingerprint": model.fingerprint, **head}
@@ -86,7 +89,7 @@ class EncoderLearner(Learner):
         )
         check_enough(self.task.name, examples)
         # An example that is read in both orders teaches both answers.
-        one_way = all(len(example.inputs) == 1 for example in examples)
+        one_way = self.task.name != "specificity"
         if one_way and len({target for example in examples for target in example.targets}) < 2:
             raise TooLittleDataError(
                 f"Every training example of {self.task.name} has the same label. "
@@ -97,6 +100,8 @@ class EncoderLearner(Learner):
     def start(self, folder: Path | None, rank: int) -> None:
         outputs = self.task.outputs(self.labels)
         manifest = self._manifest(self.task.name, labels=self.labels, outputs=outputs)
+        if isinstance(self.task, Stance):
+            manifest.stance_model = self.task.stance_model
         if folder:
             earlier = self.encoder.read(folder, self.task.name)
             config, weights = earlier.config, earlier.weights
@@ -116,7 +121,8 @@ class EncoderLearner(Learner):
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
         inputs = [ids for example in batch for ids in example.inputs]
         outputs = iter(self.encoder.run(inputs, self.adapter, self.task.level))
-        return [example.read(list(islice(outputs, len(example.inputs)))) for example in batch]
+        logits = [example.read(list(islice(outputs, len(example.inputs)))) for example in batch]
+        return list(map(self.adapter.path_reader, logits)) if self.adapter.path_reader else logits
 
 
 class ObjectionLearner(Learner):
@@ -172,8 +178,10 @@ def check_enough(task: TaskName, examples: Sequence[Example]) -> None:
         )
 
 
-def learner_for(name: TaskName, models: ModelShelf) -> Learner:
-    task = TASKS[name]
+def learner_for(
+    name: TaskName, models: ModelShelf, stance_model: StanceModel = "parity"
+) -> Learner:
+    task = Stance(stance_model) if name == "stance" else TASKS[name]
     return (
         EncoderLearner(task, models) if isinstance(task, EncoderTask) else ObjectionLearner(models)
     )

@@ -13,7 +13,7 @@ from torch import Tensor
 from arguendo import ArguendoError, Document, ModelSettings
 from arguendo.models.adapter import AdapterFiles
 from arguendo.models.hardware import in_halves
-from arguendo.names import TaskName
+from arguendo.names import StanceModel, TaskName
 from arguendo.pipeline import Pipeline
 from arguendo.tasks.base import Example
 from arguendo_training.calibration import calibrate, summed_loss
@@ -32,6 +32,7 @@ class TrainingSettings(BaseModel):
     batch_tokens: int = Field(default=800, ge=1)
     rank: int = Field(default=16, ge=1)  # Of a new adapter; a continued one keeps its own.
     from_scratch: bool = False
+    stance_model: StanceModel = "parity"
     seed: int = 0
 
 
@@ -72,7 +73,7 @@ def train(
     pipeline = models if isinstance(models, Pipeline) else Pipeline(models)
     torch.manual_seed(settings.seed)
     documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
-    learner = learner_for(task, pipeline.models)
+    learner = learner_for(task, pipeline.models, settings.stance_model)
     examples, dev_examples = learner.examples(documents, dev_documents)
     learner.start(None if settings.from_scratch else start or learner.starter, settings.rank)
 

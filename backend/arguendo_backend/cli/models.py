@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arguendo import ArguendoError, Document, ModelSettings, Text
-from arguendo.names import TASK_NAMES, TaskName, TemplateName, with_prerequisites
+from arguendo.names import TASK_NAMES, StanceModel, TaskName, TemplateName, with_prerequisites
 from arguendo_backend.cli.files import Files, Output, Overwrite, To, read_options, with_options
 from arguendo_backend.settings import Settings
 from arguendo_exports import ReadOptions, read, write
@@ -107,10 +107,11 @@ def train(
     epochs: Annotated[int | None, typer.Option(help="By default, from the amount of data.")] = None,
     learning_rate: float | None = None,
     seed: int = 0,
+    stance_model: Annotated[StanceModel | None, typer.Option(help="By default, parity.")] = None,
 ) -> None:
     """Fine-tune adapters on labelled files, or on a project."""
     if project:
-        if files or output or tasks or model or epochs or learning_rate or seed:
+        if files or output or tasks or model or epochs or learning_rate or seed or stance_model:
             raise ArguendoError("--project takes no files and no other options.")
         from arguendo_backend.cli.projects import train_project
 
@@ -122,7 +123,12 @@ def train(
     from arguendo_training.from_files import train_model, train_on
     from arguendo_training.loop import TrainingSettings
 
-    given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
+    given = {
+        "epochs": epochs,
+        "learning_rate": learning_rate,
+        "seed": seed,
+        "stance_model": stance_model,
+    }
     settings = TrainingSettings.model_validate({k: v for k, v in given.items() if v is not None})
     stdout = sys.stdout
     with _pool(training=True) as pool:
