@@ -1,6 +1,7 @@
 """How a project stands, for the status page and `arguendo status`."""
 
 import json
+import time
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,10 +24,14 @@ class Status:
             return "no longer in Label Studio"
         return "connected" if self.project.wiring else "not connected: answers when asked"
 
+    @cached_property
+    def annotated(self) -> tuple[int, int]:
+        """How many tasks are, and of how many."""
+        return tasks.count(self.project, runs.LABELLED), tasks.count(self.project)
+
     @property
     def progress(self) -> str:
-        labelled = tasks.count(self.project, runs.LABELLED)
-        return f"{labelled:,} of {tasks.count(self.project):,} tasks annotated"
+        return "{:,} of {:,} tasks annotated".format(*self.annotated)
 
     @property
     def queue(self) -> str:
@@ -35,7 +40,7 @@ class Status:
         parts = []
         if project.wiring:
             ready = suggestions.ready(project)
-            window = min(self.settings.window, tasks.count(project, tasks.OPEN))
+            window = tasks.count(project, tasks.OPEN, up_to=self.settings.window)
             unlabelled += max(window - ready - suggestions.preparing(project), 0)
             parts.append(f"{ready:,} ready")
         if waiting := unlabelled + incomplete:
@@ -45,10 +50,19 @@ class Status:
                 parts.append(f"{_duration(seconds)} left")
         return ", ".join(parts) or "nothing waiting"
 
+    @cached_property
+    def run(self) -> Row | None:
+        """The training that waits or is under way."""
+        return next(iter(runs.unfinished(self.project.store, self.project)), None)
+
     @property
     def training(self) -> str:
-        for run in runs.unfinished(self.project.store, self.project):
-            return f"{run['activity']}: {run['progress']:.0%}"
+        if run := self.run:
+            return (
+                f"{run['activity']}: {run['progress']:.0%}"
+                if run["started_at"]
+                else "Waiting to start."
+            )
         return runs.obstacle(self.project, self.settings) or "About to start."
 
     @cached_property
@@ -96,7 +110,14 @@ class Status:
         return [*lines[:NOTICES], "…and more."] if len(lines) > NOTICES else lines
 
 
+def ago(moment: float) -> str:
+    return f"{_duration(time.time() - moment).removeprefix('about ')} ago"
+
+
 def _duration(seconds: float) -> str:
     if seconds < 60:
         return "under a minute"
-    return f"about {seconds / 60:.0f} min" if seconds < 7200 else f"about {seconds / 3600:.0f} h"
+    if seconds < 7200:
+        return f"about {seconds / 60:.0f} min"
+    hours = seconds / 3600
+    return f"about {hours:.0f} h" if hours < 48 else f"about {hours / 24:.0f} days"

@@ -1,3 +1,4 @@
+import time
 from datetime import datetime
 
 from typer.testing import CliRunner
@@ -54,6 +55,25 @@ def test_the_buttons_act_or_say_why_not(client, project, store):
     assert CliRunner().invoke(app, ["freeze", "3"]).exit_code == 0
     assert "is frozen" in client.post(f"/projects/{KEY}/train").text
     assert runs.unfinished(store) == []
+    client.post(f"/projects/{KEY}/freeze", data={"undo": ""})
+    assert "Waiting to start" in client.post(f"/projects/{KEY}/train", follow_redirects=True).text
+    client.post(f"/projects/{KEY}/freeze")
+    assert project.reread().frozen
+
+
+def test_every_decision_is_shown_and_the_curve_follows_what_served(client, project, settings):
+    for run, (old, new) in enumerate([(0.5, 0.7), (0.75, 0.4), (0.7, 0.8)], 1):
+        finished = time.time() - (4 - run) * 3 * 86400
+        project.store.put("runs", {"id": run}, {"project": KEY, "finished_at": finished})
+        row = {"project": KEY, "documents": [0] * 10 * run, "reason": f"Reason {run}."}
+        row |= {"serving_score": old, "candidate_score": new, "promoted": new > old}
+        project.store.put("decisions", {"run": run, "task": "spans"}, row)
+    assert Status(project, settings).curves == {
+        "spans": [(0, 0.5), (10, 0.7), (20, 0.75), (30, 0.8)]
+    }
+    for shown in client.get("/").text, CliRunner().invoke(app, ["status", "3"]).stdout:
+        assert all(words in shown for words in ("Reason 1.", "Reason 3.", "9 days ago"))
+    assert "Reason 1." not in CliRunner().invoke(app, ["status"]).stdout
 
 
 def test_remembered_filters_hold_for_every_later_data_set(project):

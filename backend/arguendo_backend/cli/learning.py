@@ -8,7 +8,7 @@ from rich.console import Console
 
 from arguendo_backend.cli.projects import Name, describe_decision, open_project
 from arguendo_backend.settings import Settings
-from arguendo_backend.status import Status
+from arguendo_backend.status import Status, ago
 from arguendo_backend.store import Project, Store, backups, versions
 
 
@@ -24,10 +24,10 @@ def status(
     for problem in store.problems():
         console.print(f"Problem with {problem['source']}: {problem['message']}", style="red")
     for project in [Project.find(store, name)] if name else Project.where(store):
-        _show(console, Status(project, settings))
+        _show(console, Status(project, settings), every_run=bool(name))
 
 
-def _show(console: Console, status: Status) -> None:
+def _show(console: Console, status: Status, every_run: bool) -> None:
     project = status.project
     console.print(f"\nProject {project}: {status.state}", style="bold")
     for problem in project.store.problems(project.key):
@@ -47,8 +47,8 @@ def _show(console: Console, status: Status) -> None:
     for task, points in status.curves.items():
         console.print(f"Curve of {task}: " + ", ".join(f"{y:.0%} at {x}" for x, y in points))
     for decision in status.decisions:
-        if decision["run"] == status.decisions[-1]["run"]:
-            console.print(f"Last gate on {describe_decision(decision)}")
+        if every_run or decision["run"] == status.decisions[-1]["run"]:
+            console.print(f"Gate, {ago(decision['finished_at'])}, on {describe_decision(decision)}")
     for row in status.agreement:
         if row.value is not None:
             shown = "with" if row.suggested else "without"

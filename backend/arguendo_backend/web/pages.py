@@ -11,7 +11,7 @@ from werkzeug import Response
 from arguendo.errors import ArguendoError
 from arguendo_backend import datasets
 from arguendo_backend.service import Service
-from arguendo_backend.status import Status
+from arguendo_backend.status import Status, ago
 from arguendo_backend.store import Project, runs, versions
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import sync
@@ -21,6 +21,7 @@ from arguendo_exports.formats import WRITABLE
 
 def routes(service: Service) -> Blueprint:
     pages = Blueprint("pages", __name__)
+    pages.add_app_template_filter(ago)
     store, settings = service.store, service.settings
 
     def project_at(key: str) -> Project:
@@ -43,6 +44,11 @@ def routes(service: Service) -> Blueprint:
     @pages.post("/projects/<key>/train")
     def train(key: str) -> Response:
         runs.request(project := project_at(key))
+        return back_to(project)
+
+    @pages.post("/projects/<key>/freeze")
+    def freeze(key: str) -> Response:
+        (project := project_at(key)).update(frozen="undo" not in request.form)
         return back_to(project)
 
     @pages.post("/projects/<key>/rollback/<int:number>")
