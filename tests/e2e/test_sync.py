@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from arguendo.errors import ArguendoError
-from arguendo_backend.store import Project, registry, suggestions, tasks, versions
+from arguendo_backend.store import Project, registry, tasks, versions
 from arguendo_backend.studio import client, publishing
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.sync import GoneError, sync
@@ -48,6 +48,7 @@ def test_what_happens_while_the_backend_is_dead_is_caught_up(site, admin, connec
     for task in rest[:3]:
         admin.submit(task, YES)
     admin("POST", f"tasks/{rest[3]['id']}/annotations/", {"result": YES, "was_cancelled": True})
+    admin("POST", f"tasks/{second['id']}/drafts", {"result": YES})
     site.start("serve")
 
     until(lambda: tasks.count(site.project(number)) == 6)
@@ -71,6 +72,15 @@ def test_eight_tasks_are_served_in_our_order(site, admin, connected):
     assert served == ours != sorted(ours)
 
 
+def test_imported_predictions_give_way_to_a_trained_version(site, admin, connected):
+    number = connected("verdicts")
+    theirs = [{"result": YES, "score": 0, "model_version": "their-model"}]
+    admin("POST", f"projects/{number}/import", [{"data": {"text": "So."}, "predictions": theirs}])
+    until(lambda: tasks.count(site.project(number)))
+    trained = promote(site, admin, number)
+    assert [p["model_version"] for p in admin.open_next(number)["predictions"]] == [trained]
+
+
 def test_retrieve_predictions_on_500_tasks(site, admin, connected):
     number = connected("tree")
     claims = [{"id": str(n), "parent": "t", "text": argument(n)} for n in range(500)]
@@ -78,7 +88,7 @@ def test_retrieve_predictions_on_500_tasks(site, admin, connected):
     everything = {"selectedItems": {"all": True, "excluded": []}}
     admin("POST", "dm/actions", everything, id="retrieve_tasks_predictions", project=number)
     assert admin("GET", "ml/", project=number)[0]["state"] == "CO"
-    until(lambda: suggestions.ready(site.project(number)) == 500)
+    until(lambda: "Queue: 500 ready\n" in site.run("status", number))
     assert admin("GET", f"projects/{number}/")["total_predictions_number"] >= 500
 
 
@@ -97,6 +107,8 @@ def test_five_annotators_overlap_across_a_promotion(site, admin, connected):
             shown.append(task["predictions"][0]["model_version"])
         opened = [(user, task) for user in team if (task := user.open_next(number))]
     assert shown == [old] * 5 + [new] * 10
+    people = [{a["completed_by"] for a in task["annotations"]} for task in admin.tasks(number)]
+    assert sorted(map(len, people)) == [1] * 5 + [2] * 5
     assert len(verdicts(site, number)) == 10
     assert len(verdicts(site, number, "--every-annotation")) == 15
     assert len(verdicts(site, number, "--annotator", "annotator0@example.org")) < 10
