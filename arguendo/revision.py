@@ -1,19 +1,27 @@
-"""Rewrite an insufficient argument so that it meets its objection."""
+"""Rewrite an insufficient argument so that it meets its objection.
+
+The generator writes one sentence at a time: more evidence, or a narrower conclusion. Asked for the
+whole text, it gives in to the objection and drops the writer's words.
+"""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from arguendo.document import Text, Verdict
-from arguendo.models.generator import Request
-from arguendo.names import TaskName
+from arguendo.document import Relation, Span, Text
+from arguendo.models.generator import GeneratorError, Prompt, Request
+from arguendo.names import PREMISE, TaskName
 from arguendo.pipeline import Pipeline
+from arguendo.tasks.base import Run
 from arguendo.tasks.sufficiency import prompts
-from arguendo.tasks.sufficiency.argument import Argument, continuing, judged_arguments
-from arguendo.tasks.sufficiency.objections import is_well_formed
+from arguendo.tasks.sufficiency.argument import Argument, Structure, continuing, judged_arguments
+from arguendo.tasks.sufficiency.drafts import is_sentence, is_well_formed, stances
 
 DRAWS = 3
+KEPT = 2  # Of each kind of sentence. Every combination of them is judged.
+EVIDENCE_OPENING = " After all, "
 
 
 class Revision(BaseModel):
@@ -39,35 +47,97 @@ class Revision(BaseModel):
 def revise(
     pipeline: Pipeline, documents: Iterable[Text], adapters: Mapping[TaskName, Path] | None = None
 ) -> list[Revision]:
-    judged = pipeline.annotate(
-        documents, ["spans", "sufficiency", "objections"], "argument", adapters
-    )
+    """A text that comes with one marked conclusion keeps its spans."""
+    marked = [
+        text
+        if len(Structure(text).conclusions) == 1
+        else pipeline.annotate([text], ["spans"], "argument", adapters)[0]
+        for text in documents
+    ]
+    judged = pipeline.annotate(marked, ["sufficiency", "objections"], "argument", adapters)
     revisions = [Revision(before=document) for document in judged]
     for revision in revisions:
-        for verdict, argument in judged_arguments(revision.before):
-            rewrites = [
-                Text(id=revision.before.id, text=text)
-                for text in _rewrites(pipeline, verdict, argument)
-            ]
-            rewrites = pipeline.annotate(rewrites, ["spans", "sufficiency"], "argument", adapters)
-            better = [text for text in rewrites if _chance(text) > _chance(revision.before)]
-            revision.after = max(better, key=_chance, default=None)
+        try:
+            rewrites = _rewrites(revision.before, Run(pipeline.models, ()))
+            rewrites = pipeline.annotate(rewrites, ["sufficiency"], "argument", adapters)
+        except GeneratorError as error:
+            revision.before.warn(f"Nothing was rewritten. {error}")
+            continue
+        better = [text for text in rewrites if _chance(text) > _chance(revision.before)]
+        # The smallest change that suffices, or else the one that comes nearest.
+        sufficient = (text for text in better if text.verdicts[0].sufficient)
+        revision.after = next(sufficient, max(better, key=_chance, default=None))
     return revisions
 
 
-def _rewrites(pipeline: Pipeline, verdict: Verdict, argument: Argument) -> list[str]:
-    """The generator adds evidence only. Asked for the whole text, it gives in to the objection."""
-    if not verdict.objection:
-        return []
-    question = prompts.argument_and_objection(argument, verdict.objection)
-    drawn = pipeline.models.complete(prompts.EVIDENCE, [Request(question, n) for n in range(DRAWS)])
-    added = [text for text in dict.fromkeys(drawn) if is_well_formed(text, argument)]
-    judgements = pipeline.models.encoder.nli([(text, argument.conclusion) for text in added])
-    return [
-        " ".join([*argument.premises, text, continuing("Therefore, ", argument.conclusion)])
-        for text, judgement in zip(added, judgements, strict=True)
-        if judgement["contradiction"] < 0.5
-    ]
+def _rewrites(document: Text, run: Run) -> list[Text]:
+    """Those that keep the conclusion come first."""
+    rewrites = []
+    for verdict, argument in judged_arguments(document):
+        if verdict.objection and verdict.conclusion:
+            question = prompts.argument_and_objection(argument, verdict.objection)
+            evidence = _evidence(_drafts(prompts.EVIDENCE, question, run), argument, run)
+            claims = _narrower(_drafts(prompts.NARROWER_CLAIM, question, run), argument, run)
+            rewrites += [
+                _rewritten(document, verdict.conclusion, claim, sentence)
+                for claim, sentence in product([None, *claims[:KEPT]], [None, *evidence[:KEPT]])
+                if claim or sentence
+            ]
+    return rewrites
+
+
+def _drafts(prompt: Prompt, question: str, run: Run) -> list[str]:
+    drawn = run.models.complete(prompt, [Request(question, n) for n in range(DRAWS)])
+    return [text for text in dict.fromkeys(drawn) if is_sentence(text)]
+
+
+def _evidence(drafts: list[str], argument: Argument, run: Run) -> list[str]:
+    """The drafts that speak for the conclusion, the strongest first."""
+    drafts = [text for text in drafts if is_well_formed(text, argument)]
+    found = stances([(text, argument.conclusion) for text in drafts], run)
+    support = {text: stance["pro"] for text, stance in zip(drafts, found, strict=True)}
+    return sorted((text for text in drafts if support[text] > 0.5), key=lambda t: -support[t])
+
+
+def _narrower(drafts: list[str], argument: Argument, run: Run) -> list[str]:
+    """The drafts that follow from the conclusion, so that they cannot have changed sides."""
+    drafts = [text for text in drafts if text != argument.conclusion]
+    found = run.models.encoder.nli([(argument.conclusion, text) for text in drafts])
+    return [text for text, nli in zip(drafts, found, strict=True) if nli["entailment"] > 0.5]
+
+
+def _rewritten(original: Text, conclusion: str, claim: str | None, evidence: str | None) -> Text:
+    """The writer's own text, with another conclusion, one more premise, or both."""
+    text = original.unlabelled()
+    text.spans = [span.model_copy() for span in original.spans]
+    text.relations = list(original.relations)
+    target = next(span for span in text.spans if span.id == conclusion)
+    if claim:
+        words = claim if text.text[target.start].isupper() else continuing("", claim)
+        _replace(text, target, words if text.words(target).endswith(".") else words.rstrip("."))
+    if evidence:
+        opening = text.text.rstrip()
+        opening += ("." if opening[-1].isalnum() else "") + EVIDENCE_OPENING
+        text.text = continuing(opening, evidence)
+        start, end = len(opening), len(text.text) - 1
+        text.spans.append(Span(id="added", start=start, end=end, label=PREMISE, score=target.score))
+        if text.relations:
+            text.relations.append(Relation(source="added", target=conclusion))
+    return text
+
+
+def _replace(document: Text, target: Span, words: str) -> None:
+    start, end = target.start, target.end
+
+    def moved(offset: int) -> int:
+        return offset + len(words) - (end - start) if offset >= end else min(offset, start)
+
+    document.text = document.text[:start] + words + document.text[end:]
+    target.fragments = None
+    for span in document.spans:
+        span.start, span.end = moved(span.start), moved(span.end)
+        span.fragments = span.fragments and [(moved(a), moved(b)) for a, b in span.fragments]
+    document.spans = [span for span in document.spans if span.start < span.end]
 
 
 def _chance(document: Text) -> float:

@@ -18,11 +18,11 @@ TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 
 class RemoteGenerator:
     def __init__(self, url: str, settings: ModelSettings) -> None:
-        key = settings.generator_key
+        key = settings.generator_key.get_secret_value().strip() if settings.generator_key else ""
         self._settings = settings
         self._client = httpx.Client(
             base_url=url,
-            headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else None,
+            headers={"Authorization": f"Bearer {key}"} if key else None,
             timeout=settings.generator_timeout,
         )
 
@@ -44,10 +44,14 @@ class RemoteGenerator:
                 "seed": request.seed(self._settings.seed),
             }
         )
+        if _is_too_long(response):
+            return ""
         try:
             choice = response.json()["choices"][0]
             line, ended, _ = (choice["message"]["content"] or "").lstrip().partition("\n")
-            return str(line).strip() if ended or choice.get("finish_reason") != "length" else ""
+            is_whole = ended or choice.get("finish_reason") != "length"
+            # JSON can hold half of an emoji, which no tokenizer can.
+            return str(line).strip().encode(errors="ignore").decode() if is_whole else ""
         except (ValueError, LookupError, TypeError, AttributeError):
             raise GeneratorError("The generator's answer is not a chat completion.") from None
 
@@ -59,7 +63,7 @@ class RemoteGenerator:
             except httpx.HTTPError as error:
                 problem = f"{type(error).__name__}: {error}"
                 continue
-            if response.is_success:
+            if response.is_success or _is_too_long(response):
                 return response
             problem = f"HTTP {response.status_code}"
             if response.status_code not in TRANSIENT_STATUSES:
@@ -68,3 +72,8 @@ class RemoteGenerator:
             f"The generator at {self._client.base_url.netloc.decode()} failed ({problem}). "
             "Check ARGUENDO_GENERATOR_URL, ARGUENDO_GENERATOR and ARGUENDO_GENERATOR_KEY."
         )
+
+
+def _is_too_long(response: httpx.Response) -> bool:
+    """llama.cpp, vLLM and OpenAI all refuse such a question with a word about their context."""
+    return response.status_code == httpx.codes.BAD_REQUEST and "context" in response.text

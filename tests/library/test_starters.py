@@ -7,7 +7,8 @@ from arguendo.pipeline import Pipeline
 from arguendo.settings import DEFAULT_ENCODER, STARTERS
 from arguendo.tasks.base import Run
 from arguendo.tasks.sufficiency.argument import Argument
-from arguendo.tasks.sufficiency.objections import denies_premise, merit
+from arguendo.tasks.sufficiency.drafts import denies_premise
+from arguendo.tasks.sufficiency.objections import merit
 
 pytestmark = pytest.mark.real_models
 

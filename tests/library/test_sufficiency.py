@@ -1,10 +1,10 @@
 import pytest
 
-from arguendo import Verdict
-from arguendo.revision import _rewrites
-from arguendo.tasks.sufficiency import casa, objections
+from arguendo.tasks.sufficiency import casa, drafts, objections
 from arguendo.tasks.sufficiency.argument import Argument, Structure
 from arguendo.tasks.sufficiency.negation import negate
+from arguendo.tasks.sufficiency.verdict import Sufficiency
+from recipes.mixes import _in_doubt
 from recipes.written import parse_text
 
 NATURAL = Argument(("Honey is natural.",), "Honey is safe for babies.")
@@ -104,11 +104,13 @@ def test_casa_gives_the_verdict_when_it_is_selected(chat_server):
         "Spores that grow in an infant's gut can",
         "Spores grow. They reach the gut. Infants fall ill.",
         "The argument commits a naturalistic fallacy about food.",
+        "The evidence says little about spores, toxins or infants.",
+        f"Spores grow {'and grow ' * 100}in an infant's gut.",
     ],
 )
 def test_a_bad_objection_is_not_well_formed(text):
-    assert objections.is_well_formed(GOOD, NATURAL)
-    assert not objections.is_well_formed(text, NATURAL)
+    assert drafts.is_well_formed(GOOD, NATURAL)
+    assert not drafts.is_well_formed(text, NATURAL)
 
 
 def test_the_best_candidate_is_kept_and_only_for_an_insufficient_verdict(chat_server, monkeypatch):
@@ -121,8 +123,9 @@ def test_the_best_candidate_is_kept_and_only_for_an_insufficient_verdict(chat_se
     assert [text.verdicts[0].objection for text in found] == [GOOD, None]
 
 
-def test_nonsense_gives_no_objection_after_bounded_draws(chat_server):
-    chat_server.answer = lambda body: "!!! ???"
+@pytest.mark.parametrize("nonsense", ["!!! ???", "bee bee bee bee.", "\ud83d", "<html>" * 999])
+def test_nonsense_gives_no_objection_after_bounded_draws(chat_server, nonsense):
+    chat_server.answer = lambda body: nonsense
     (found,) = chat_server.pipeline.annotate([parse_text("d", WEAK)], ["objections"])
     assert found.verdicts[0].objection is None
     assert found.warnings == [objections.NO_GOOD_DRAFT]
@@ -143,11 +146,41 @@ def test_a_claim_is_a_conclusion_too():
     assert Structure(text).argument(None) == NATURAL
 
 
-def test_a_rewrite_keeps_the_argument_and_adds_the_evidence(chat_server, monkeypatch):
-    evidence = "Trials with 4,000 infants found no illness at all."
-    chat_server.answer = lambda body: evidence
-    encoder = chat_server.pipeline.models.encoder
-    monkeypatch.setattr(encoder, "nli", lambda pairs: [{"contradiction": 0}] * len(pairs))
-    assert _rewrites(chat_server.pipeline, Verdict(objection=GOOD), NATURAL) == [
-        f"Honey is natural. {evidence} Therefore, Honey is safe for babies."
-    ]
+@pytest.mark.parametrize("answer", [503, "", "\ud83d ???"])
+def test_casa_leaves_a_verdict_whatever_the_generator_does(chat_server, answer):
+    chat_server.answer = lambda body: answer
+    chat_server.pipeline.models.settings.verdict = "casa"
+    text = parse_text("d", WEAK)
+    (found,) = chat_server.pipeline.annotate([text], ["sufficiency"])
+    assert found.spans == text.spans
+    assert 0 <= found.verdicts[0].probability <= 1
+    assert len(chat_server.seen) <= 3 * 2 * casa.DRAWS
+
+
+@pytest.mark.parametrize("method", ["adapter", "casa"])
+def test_a_conclusion_without_premises_is_insufficient(chat_server, method):
+    chat_server.pipeline.models.settings.verdict = method
+    (found,) = chat_server.pipeline.annotate([parse_text("d", "[1 Ban cars].")], ["sufficiency"])
+    assert found.verdicts[0].sufficient is False
+    assert not chat_server.seen
+
+
+def test_a_question_gets_no_objection(chat_server):
+    text = parse_text("d", "[1 Should cars be banned]? | no")
+    (found,) = chat_server.pipeline.annotate([text], ["objections"])
+    assert found.verdicts[0].objection is None
+    assert not chat_server.seen
+
+
+def test_the_words_between_spans_count_until_a_person_marks_the_spans():
+    text = parse_text("d", "For instance, [1>2 my aunt won]. So [2 lotteries pay], right?")
+    assert Structure(text).passage() is None
+    for span in text.spans:
+        span.score = 0.9
+    assert Structure(text).passage() == "For instance, my aunt won. So ..., right?"
+
+
+def test_a_passage_of_expert_knowledge_is_taught_as_doubtful(tiny_pipeline):
+    text = _in_doubt(parse_text("d", WEAK))
+    examples = Sufficiency().examples(text, [], tiny_pipeline.models.encoder.tokenizer)
+    assert [example.targets for example in examples] == [[0], [0], [1]]

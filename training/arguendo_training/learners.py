@@ -162,8 +162,10 @@ class ObjectionLearner(Learner):
         self.adapter = self.model.attach(self.model.read(folder, "objections") if folder else fresh)
 
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
+        with torch.no_grad():  # The prompt is longer than a batch, and would cost most of a step.
+            prefix = self.generator.read_prefix(prompts.OBJECTION)
         outputs, _ = self.generator.read_rows(
-            self.generator.read_prefix(prompts.OBJECTION),
+            prefix,
             [example.inputs[0] for example in batch],
             keep=max(len(example.targets) for example in batch),
         )

@@ -26,7 +26,7 @@ class Mix:
 def is_dev(document: Document) -> bool:
     """The same for every task. Neighbouring lines stay together, as they may be near twins."""
     source, _, number = document.id.partition(":")
-    group = int(number) // 6 if source.startswith("verdicts") else number
+    group = int(number) // 6 if source.startswith(("verdicts", "passages")) else number
     return zlib.crc32(f"{source}:{group}".encode()) % 100 < 100 * DEV_SHARE
 
 
@@ -43,7 +43,14 @@ def _sufficiency(root: Path) -> list[Text]:
     real = list(corpora.argotario(root))
     sound, unsound = ([t for t in real if t.verdicts[0].sufficient is v] for v in (True, False))
     bare = [_conclusion_alone(text) for text in _some(arguments, 40)]
-    return [*arguments, *bare, *_some(sound, 250), *_some(unsound, 250)]
+    return [
+        *(_as_suggested(text) if number % 3 else text for number, text in enumerate(arguments)),
+        *bare,
+        *written.texts("passages-*.txt"),
+        *map(_in_doubt, written.texts("expert-*.txt")),
+        *_some(sound, 250),
+        *_some(unsound, 250),
+    ]
 
 
 def _stance(root: Path) -> list[Tree]:
@@ -64,6 +71,20 @@ def _conclusion_alone(text: Text) -> Text:
     )
 
 
+def _as_suggested(text: Text) -> Text:
+    """Spans with scores are a model's, and the verdict then reads the words between them too."""
+    return text.model_copy(
+        update={"spans": [s.model_copy(update={"score": 1}) for s in text.spans]}
+    )
+
+
+def _in_doubt(text: Text) -> Text:
+    """Only an expert could be sure of this verdict, so it is taught as a vote of two to one."""
+    (verdict,) = text.verdicts
+    dissent = Verdict(sufficient=not verdict.sufficient)
+    return text.model_copy(update={"verdicts": [verdict, verdict, dissent]})
+
+
 def _with_stray_claim(tree: Tree, trees: Sequence[Tree]) -> Tree:
     """A claim from another debate is neither for nor against."""
     randomness = random.Random(tree.id)
@@ -81,7 +102,7 @@ def _some(items: Iterable[T], count: int) -> list[T]:
 MIXES: dict[TaskName, Mix] = {
     "spans": Mix(_spans, epochs=2, batch_tokens=600),
     "relations": Mix(_relations, epochs=2, batch_tokens=600),
-    "sufficiency": Mix(_sufficiency, epochs=2),
+    "sufficiency": Mix(_sufficiency, epochs=3),
     "stance": Mix(_stance, epochs=2),
     "specificity": Mix(_specificity, epochs=1),
 }

@@ -49,7 +49,7 @@ def parse_text(id_: str, line: str) -> Text:
     verdicts = []
     if judgement:
         answer, objection = [*judgement, None][:2]
-        root = next(span.id for span in spans if span.id not in sources)
+        root = next((span.id for span in spans if span.id not in sources), None)
         verdicts.append(Verdict(conclusion=root, sufficient=answer == "yes", objection=objection))
     return Text(
         id=id_,
@@ -57,7 +57,7 @@ def parse_text(id_: str, line: str) -> Text:
         spans=spans,
         relations=relations,
         verdicts=verdicts,
-        argumentative=bool(spans),
+        argumentative=bool(spans or verdicts),
     )
 
 

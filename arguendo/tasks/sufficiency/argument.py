@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from arguendo.document import Relation, Text, Verdict
+from arguendo.document import Relation, Span, Text, Verdict
 from arguendo.names import ATTACKS, PREMISE, SUPPORTS, is_conclusion
 
 
@@ -18,6 +18,11 @@ class Argument:
     @property
     def grounds(self) -> str:
         return " ".join(self.premises)
+
+    @property
+    def is_question(self) -> bool:
+        """A question alone claims nothing. After premises, it is a rhetorical conclusion."""
+        return not self.premises and self.conclusion.endswith("?")
 
 
 def as_sentence(words: str) -> str:
@@ -58,9 +63,23 @@ class Structure:
             (self._spans[id_] for id_ in self._for(conclusion)), key=lambda s: s.start
         )
         return Argument(
-            tuple(as_sentence(self._document.words(span)) for span in premises),
-            as_sentence(self._document.words(self._spans[conclusion])),
+            tuple(map(self._sentence, premises)), self._sentence(self._spans[conclusion])
         )
+
+    def passage(self) -> str | None:
+        """All but the conclusion, if the text is one argument whose spans only a model has marked.
+
+        The tagger drops lead-ins, hedges and asides, and much of a weak argument is in those.
+        """
+        if len(self.conclusions) != 1 or any(span.score is None for span in self._spans.values()):
+            return None
+        text, conclusion = self._document.text, self._spans[self.conclusions[0]]
+        return " ".join(f"{text[: conclusion.start]}...{text[conclusion.end :]}".split())
+
+    def _sentence(self, span: Span) -> str:
+        """A span ends before its punctuation, but a question must stay a question."""
+        asks = self._document.text.startswith("?", span.end)
+        return as_sentence(self._document.words(span) + "?" * asks)
 
     def _for(self, conclusion: str) -> list[str]:
         """The spans on the conclusion's side. An answer to an attack is on its side too."""

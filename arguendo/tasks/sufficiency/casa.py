@@ -18,6 +18,8 @@ from arguendo.tasks.sufficiency.negation import negate
 DRAWS = 2
 MOST_TESTS = 3  # More premises than this are tested in groups.
 
+Truths = dict[str, bool]  # Claims, and whether a text must make each true or false.
+
 
 class Situation(BaseModel):
     text: str = ""
@@ -61,53 +63,24 @@ class Trace(BaseModel):
 
 
 @dataclass
-class _Unit:
-    trace: Trace
+class Unit:
+    """One situation of one premise's test."""
+
+    conclusion: str
     test: PremiseTest
     situation: Situation
     number: int
 
 
 def assess(arguments: Sequence[Argument], models: ModelShelf) -> list[Trace]:
-    traces = [_plan(argument, models.settings.situations) for argument in arguments]
-    units = [
-        _Unit(trace, test, situation, number)
-        for trace in traces
-        for test in trace.tests
-        for number, situation in enumerate(test.situations)
-    ]
-    imagined = _draw_checked(
-        models,
-        prompts.SITUATION,
-        units,
-        ask=lambda u: prompts.facts(
-            [*u.test.others, u.test.negated_premise, u.trace.negated_conclusion]
-        ),
-        must=lambda u: {u.test.premise: "contradiction", u.trace.conclusion: "contradiction"},
-    )
-    for unit, (text, passed) in zip(units, imagined, strict=True):
-        unit.situation.text, unit.situation.denies_both = text, passed
-
-    units = [unit for unit in units if unit.situation.text]
-    revised = _draw_checked(
-        models,
-        prompts.INTERVENTION,
-        units,
-        ask=lambda u: prompts.intervention(u.situation.text, u.test.premise),
-        must=lambda u: {u.test.premise: "entailment"},
-    )
-    for unit, (text, passed) in zip(units, revised, strict=True):
-        # If the generator would not make the premise true, saying so does.
-        unit.situation.revised = text if passed else f"{text} {unit.test.premise}".strip()
-        unit.situation.holds_premise = passed
-
-    votes = models.encoder.nli([(u.situation.revised, u.trace.conclusion) for u in units])
-    for unit, vote in zip(units, votes, strict=True):
-        unit.situation.nli = vote
+    traces = [plan(argument, models.settings.situations) for argument in arguments]
+    imagined = imagine(traces, models, lambda u: {u.test.premise: False, u.conclusion: False})
+    intervene(imagined, models)
+    vote(imagined, models)
     return traces
 
 
-def _plan(argument: Argument, situations: int) -> Trace:
+def plan(argument: Argument, situations: int) -> Trace:
     count = min(len(argument.premises), MOST_TESTS)
     groups = [" ".join(argument.premises[first::count]) for first in range(count)]
     tests = [
@@ -123,24 +96,71 @@ def _plan(argument: Argument, situations: int) -> Trace:
     return Trace(conclusion=conclusion, negated_conclusion=negate(conclusion), tests=tests)
 
 
-def _draw_checked(
-    models: ModelShelf,
-    prompt: Prompt,
-    units: Sequence[_Unit],
-    ask: Callable[[_Unit], str],
-    must: Callable[[_Unit], dict[str, str]],
-) -> list[tuple[str, bool]]:
-    """Each unit's best text, and whether it has the NLI label that it must to each hypothesis."""
-    texts, margins = [""] * len(units), [-1.0] * len(units)
+def imagine(
+    traces: Sequence[Trace], models: ModelShelf, truths: Callable[[Unit], Truths]
+) -> list[Unit]:
+    """Write the traces' situations. Gives those that the generator answered."""
+    units = [
+        Unit(trace.conclusion, test, situation, number)
+        for trace in traces
+        for test in trace.tests
+        for number, situation in enumerate(test.situations)
+    ]
+    steps = []
+    for unit in units:
+        facts = [claim if true else negate(claim) for claim, true in truths(unit).items()]
+        steps.append(_Step(prompts.facts(unit.test.others, facts), unit.number, truths(unit)))
+    _draw_checked(steps, prompts.SITUATION, models)
+    for unit, step in zip(units, steps, strict=True):
+        unit.situation.text, unit.situation.denies_both = step.text, step.passed
+    return [unit for unit in units if unit.situation.text]
+
+
+def intervene(units: Sequence[Unit], models: ModelShelf) -> None:
+    # All have the number 0, so that a situation that was drawn twice is revised once.
+    steps = [
+        _Step(prompts.intervention(u.situation.text, u.test.premise), 0, {u.test.premise: True})
+        for u in units
+    ]
+    _draw_checked(steps, prompts.INTERVENTION, models)
+    for unit, step in zip(units, steps, strict=True):
+        # If the generator would not make the premise true, saying so does.
+        revised = step.text if step.passed else f"{step.text} {unit.test.premise}".strip()
+        unit.situation.revised, unit.situation.holds_premise = revised, step.passed
+
+
+def vote(units: Sequence[Unit], models: ModelShelf) -> None:
+    """The other premises hold throughout, so they are stated here and need not be generated."""
+    pairs = [(" ".join([*u.test.others, u.situation.revised]), u.conclusion) for u in units]
+    for unit, judgement in zip(units, models.encoder.nli(pairs), strict=True):
+        unit.situation.nli = judgement
+
+
+@dataclass
+class _Step:
+    """A question for the generator, and its best answer so far."""
+
+    question: str
+    number: int
+    truths: Truths
+    text: str = ""
+    margin: float = -1.0  # The probability of the least likely of the truths.
+
+    @property
+    def passed(self) -> bool:
+        return self.margin > 0.5
+
+
+def _draw_checked(steps: Sequence[_Step], prompt: Prompt, models: ModelShelf) -> None:
     for draw in range(DRAWS):
-        failing = [index for index, margin in enumerate(margins) if margin <= 0.5]
-        requests = [Request(ask(units[i]), units[i].number * DRAWS + draw) for i in failing]
+        failing = [step for step in steps if not step.passed]
+        requests = [Request(step.question, step.number * DRAWS + draw) for step in failing]
         drawn = zip(failing, models.complete(prompt, requests), strict=True)
-        answers = {index: text for index, text in drawn if text}
-        pairs = [(text, claim) for index, text in answers.items() for claim in must(units[index])]
+        answers = [(step, text) for step, text in drawn if text and text != step.text]
+        pairs = [(text, claim) for step, text in answers for claim in step.truths]
         judgements = iter(models.encoder.nli(pairs))
-        for index, text in answers.items():
-            margin = min([next(judgements)[label] for label in must(units[index]).values()])
-            if margin > margins[index]:
-                texts[index], margins[index] = text, margin
-    return [(text, margin > 0.5) for text, margin in zip(texts, margins, strict=True)]
+        for step, text in answers:
+            labels = ["entailment" if true else "contradiction" for true in step.truths.values()]
+            margin = min([next(judgements)[label] for label in labels])
+            if margin > step.margin:
+                step.text, step.margin = text, margin

@@ -5,32 +5,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import sentencex
-import torch
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from arguendo.document import Text, Verdict
 from arguendo.models.generator import GeneratorError, Request
 from arguendo.tasks import metrics
 from arguendo.tasks.base import Run, Task
-from arguendo.tasks.stance import LABELS as STANCES
 from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import Argument, judged_arguments
 from arguendo.tasks.sufficiency.casa import Trace
+from arguendo.tasks.sufficiency.drafts import (
+    denies_premise,
+    is_well_formed,
+    new_stems,
+    stances,
+    stems,
+)
 
 NO_GOOD_DRAFT = "A verdict has no objection: no draft was good enough, or its argument is too long."
 ROUNDS = 2
 DRAWS_A_ROUND = 4
-FEWEST_NEW_WORDS = 3
 AMPLE_NEW_WORDS = 8
-MOST_SENTENCES = 2
-STEM_LETTERS = 5
-# "Just because it is so does not necessarily mean…" has many words, and nothing in them.
-HEDGES = "just does did mean means necessarily inherently maybe possible factor factors"
-EMPTY_WORDS = ENGLISH_STOP_WORDS | set(HEDGES.split())
-# These talk about the argument, where an objection should talk about the world.
-META_WORDS = re.compile(
-    r"\b(premise|conclusion|argument|fallacy|reasoning|statement)", re.IGNORECASE
-)
 LEADING_BUT = re.compile(r"^(?:However,|But|Yet) (\w)")
 
 
@@ -46,7 +40,8 @@ class Objections(Task[Text]):
         warning = NO_GOOD_DRAFT
         try:
             for round_ in range(ROUNDS):
-                self._draw([pair for d in documents for pair in _lacking(d)], round_, run)
+                cases = [(v, a) for d in documents for v, a in _lacking(d) if not a.is_question]
+                self._draw(cases, round_, run)
         except GeneratorError as error:
             warning = f"No objection was written. {error}"
         for document in documents:
@@ -76,7 +71,7 @@ class Objections(Task[Text]):
         tally: Counter[str] = Counter()
         for wanted, given in zip(gold.verdicts, predicted.verdicts, strict=True):
             if is_human_objection(wanted):
-                theirs, ours = (_stems(verdict.objection or "") for verdict in (wanted, given))
+                theirs, ours = (stems(verdict.objection or "") for verdict in (wanted, given))
                 tally += metrics.count_matches("words", len(theirs), len(ours), len(theirs & ours))
                 tally.update(asked=1, answered=given.objection is not None)
         return tally
@@ -95,40 +90,17 @@ def is_human_objection(verdict: Verdict) -> bool:
     return bool(verdict.objection) and current and origin in ("manual", "edited")
 
 
-def is_well_formed(text: str, argument: Argument) -> bool:
-    """Whole sentences that say something new, which a bare negation or a restatement does not."""
-    given = f"{argument.grounds} {argument.conclusion}"
-    return (
-        text.rstrip("\"'”’)").endswith((".", "!"))
-        and len(sentencex.segment("en", text)) <= MOST_SENTENCES
-        and len(_new_stems(text, argument)) >= FEWEST_NEW_WORDS
-        and bool(META_WORDS.search(given) or not META_WORDS.search(text))
-    )
-
-
-@torch.no_grad()
 def merit(candidates: Sequence[tuple[Argument, str]], run: Run) -> list[float]:
     """How concretely each text opposes its conclusion; 0 if it does not.
 
     NLI misses objections that undercut without denying, so opposition is the stance adapter's call.
     """
-    encoder, adapter = run.models.encoder, run.adapter("stance")
-    inputs = [encoder.tokenizer.pair(text, a.conclusion)[0] for a, text in candidates]
-    stances = encoder.run(inputs, adapter, "sequence")
+    found = stances([(text, argument.conclusion) for argument, text in candidates], run)
     merits = []
-    for (argument, text), logits in zip(candidates, stances, strict=True):
-        opposes = float((logits / adapter.manifest.temperature).softmax(-1)[STANCES.index("con")])
-        concrete = min(len(_new_stems(text, argument)) / AMPLE_NEW_WORDS, 1)
-        merits.append(opposes * concrete if opposes > 0.5 else 0.0)
+    for (argument, text), stance in zip(candidates, found, strict=True):
+        concrete = min(len(new_stems(text, argument)) / AMPLE_NEW_WORDS, 1)
+        merits.append(stance["con"] * concrete if stance["con"] > 0.5 else 0.0)
     return merits
-
-
-def denies_premise(text: str, argument: Argument, run: Run) -> bool:
-    """NLI often sees a contradiction one way round only, and a real one holds both ways."""
-    if not argument.premises:
-        return False
-    both_ways = run.models.encoder.nli([(text, argument.grounds), (argument.grounds, text)])
-    return all(judgement["contradiction"] > 0.5 for judgement in both_ways)
 
 
 def _lacking(document: Text) -> list[tuple[Verdict, Argument]]:
@@ -141,18 +113,9 @@ def _lacking(document: Text) -> list[tuple[Verdict, Argument]]:
 
 def _from_trace(verdict: Verdict, argument: Argument) -> Iterator[str]:
     """CASA's situations that contradict the conclusion, less what restates the premises."""
-    premise_stems = _stems(argument.grounds)
+    premise_stems = stems(argument.grounds)
     for test in Trace.model_validate(verdict.trace).tests if verdict.trace else ():
         for situation in test.situations:
             if situation.vote == "contradiction":
                 sentences = sentencex.segment("en", situation.revised)
-                yield " ".join(s.strip() for s in sentences if _stems(s) - premise_stems)
-
-
-def _new_stems(text: str, argument: Argument) -> set[str]:
-    return _stems(text) - _stems(f"{argument.grounds} {argument.conclusion}")
-
-
-def _stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W\d]{3,}|\d+", text.lower().replace("n't", ""))
-    return {word[:STEM_LETTERS].rstrip("s") for word in words if word not in EMPTY_WORDS}
+                yield " ".join(s.strip() for s in sentences if stems(s) - premise_stems)

@@ -7,11 +7,11 @@ import torch
 
 from arguendo.document import Text, Verdict
 from arguendo.models.generator import GeneratorError
-from arguendo.models.tokens import Tokenizer
+from arguendo.models.tokens import TokenIds, Tokenizer
 from arguendo.tasks import metrics
 from arguendo.tasks.base import SHORTENED, EncoderTask, Example, Run, rounded
 from arguendo.tasks.sufficiency import casa
-from arguendo.tasks.sufficiency.argument import Structure, judged_arguments
+from arguendo.tasks.sufficiency.argument import Argument, Structure, judged_arguments
 
 LABELS = ("insufficient", "sufficient")
 NLI_RELATIVES = {"insufficient": "contradiction", "sufficient": "entailment"}
@@ -41,7 +41,7 @@ class Sufficiency(EncoderTask[Text]):
         judged, inputs = [], []
         for document in documents:
             for verdict, argument in judged_arguments(document):
-                ids, shortened = encoder.tokenizer.pair(argument.grounds, argument.conclusion)
+                ids, shortened = _input(document, argument, encoder.tokenizer)
                 unmarked = not document.spans and "spans" in run.tasks
                 bare = unmarked or (verdict.conclusion is not None and not argument.premises)
                 judged.append((verdict, bare))
@@ -86,9 +86,7 @@ class Sufficiency(EncoderTask[Text]):
     ) -> list[Example]:
         return [
             Example(
-                [tokenizer.pair(argument.grounds, argument.conclusion)[0]],
-                [int(verdict.sufficient)],
-                torch.stack,
+                [_input(document, argument, tokenizer)[0]], [int(verdict.sufficient)], torch.stack
             )
             for verdict, argument in judged_arguments(document)
             if verdict.sufficient is not None
@@ -126,3 +124,12 @@ class Sufficiency(EncoderTask[Text]):
             "mean confidence": sum(tally[f"confidence {n}"] for n in levels) / 1000 / asked,
             "calibration error": sum(gaps) / asked,
         }
+
+
+def _input(document: Text, argument: Argument, tokenizer: Tokenizer) -> tuple[TokenIds, bool]:
+    """What the adapter reads, and whether that had to be shortened."""
+    if passage := Structure(document).passage():
+        ids, shortened = tokenizer.pair(passage, argument.conclusion)
+        if not shortened:
+            return ids, False
+    return tokenizer.pair(argument.grounds, argument.conclusion)

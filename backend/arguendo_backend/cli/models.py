@@ -77,9 +77,7 @@ def revise(
 ) -> None:
     """Rewrite each insufficient argument to meet its objection, and judge it again."""
     adapters = _adapters(model)
-    texts = [
-        document.unlabelled() for document in read(files, reading) if isinstance(document, Text)
-    ]
+    texts = [document for document in read(files, reading) if isinstance(document, Text)]
     if not texts:
         raise ArguendoError("These files hold no texts, and a tree cannot be revised.")
     from arguendo import revision

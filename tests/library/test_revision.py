@@ -1,0 +1,67 @@
+import pytest
+
+from arguendo import revision
+from arguendo.tasks.sufficiency import objections, prompts
+from arguendo.tasks.sufficiency.argument import Structure
+from arguendo.tasks.sufficiency.verdict import Sufficiency
+from recipes.written import parse_text
+
+TEXT = parse_text("d", "I say [2 the tonic cures colds], as [1>2 mine went away]")
+ANSWERS = {
+    prompts.OBJECTION.instruction: "Most people recover within a week without any treatment.",
+    prompts.EVIDENCE.instruction: "In a trial, those who took it recovered three days sooner.",
+    prompts.NARROWER_CLAIM.instruction: "The tonic may ease some colds.",
+}
+
+
+@pytest.fixture
+def revise(chat_server, monkeypatch):
+    """Revises TEXT, while a function of a text's words gives its probability of sufficiency."""
+    chat_server.answer = lambda body: ANSWERS[body["messages"][0]["content"]]
+    encoder = chat_server.pipeline.models.encoder
+    entailed = {"entailment": 1, "contradiction": 0}
+    monkeypatch.setattr(encoder, "nli", lambda pairs: [entailed] * len(pairs))
+    monkeypatch.setattr(revision, "stances", lambda pairs, run: [{"pro": 1}] * len(pairs))
+    monkeypatch.setattr(objections, "merit", lambda found, run: [1] * len(found))
+
+    def run(chance):
+        def judge(self, documents, run):
+            for document in documents:
+                (verdict,) = document.verdicts
+                verdict.probability = chance(document.text)
+                verdict.sufficient = verdict.probability > 0.5
+
+        monkeypatch.setattr(Sufficiency, "_judge_by_adapter", judge)
+        return revision.revise(chat_server.pipeline, [TEXT])[0]
+
+    return run
+
+
+def test_the_conclusion_is_kept_if_evidence_suffices(revise):
+    result = revise(lambda text: 0.1 + 0.5 * ("trial" in text) + 0.3 * ("may" in text))
+    assert result.before.spans == TEXT.spans
+    assert result.after.text == (
+        "I say the tonic cures colds, as mine went away. "
+        "After all, in a trial, those who took it recovered three days sooner."
+    )
+    assert "After (sufficient, 0.60)" in result.describe()
+
+
+def test_a_narrower_conclusion_takes_the_place_of_the_old_one(revise):
+    after = revise(lambda text: 0.1 + 0.3 * ("trial" in text) + 0.3 * ("may" in text)).after
+    assert after.text.startswith("I say the tonic may ease some colds, as mine went away. After")
+    argument = Structure(after).argument(None)
+    assert argument.conclusion == ANSWERS[prompts.NARROWER_CLAIM.instruction]
+    assert argument.premises == ("Mine went away.", ANSWERS[prompts.EVIDENCE.instruction])
+
+
+def test_a_rewrite_that_is_no_better_is_not_shown(revise):
+    assert "No rewrite was better." in revise(lambda text: 0.2).describe()
+
+
+def test_a_generator_that_fails_midway_leaves_the_verdict_and_the_objection(revise, chat_server):
+    objection = ANSWERS[prompts.OBJECTION.instruction]
+    chat_server.answer = lambda body: 500 if "Doubt" in str(body) else objection
+    result = revise(lambda text: 0.2)
+    assert (result.before.verdicts[0].objection, result.after) == (objection, None)
+    assert "HTTP 500" in result.before.warnings[0]
