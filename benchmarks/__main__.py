@@ -1,15 +1,18 @@
 import typer
 
 from benchmarks import (
+    casa,
     commands,
     conversion,
     essays,
     fallacies,
     growth,
+    judging,
     kialo,
     memory,
     microtexts,
     paragraphs,
+    signals,
     speed,
     waiting,
 )
@@ -19,6 +22,10 @@ app.command("microtexts")(microtexts.main)
 app.command("essays")(essays.main)
 app.command("kialo")(kialo.main)
 app.command("fallacies")(fallacies.main)
+app.command("signals")(signals.main)
+app.command("casa")(casa.main)
+app.command("write-sheet")(judging.write_sheet)
+app.command("score-sheet")(judging.score_sheet)
 app.command("paragraphs")(paragraphs.main)
 app.command("speed")(speed.labels)
 app.command("speed-casa")(speed.casa)

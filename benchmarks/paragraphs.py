@@ -5,15 +5,16 @@ from pathlib import Path
 from arguendo import Text, Verdict
 from arguendo.pipeline import Pipeline
 from arguendo_training.evaluation import evaluate
+from benchmarks.arguments import tab_rows
 from benchmarks.common import print_table, trained
 
 
 def main(folder: Path, folds: int = 5, epochs: int | None = None) -> None:
     """Train and score on the first official folds."""
-    splits = {name: columns for name, *columns in _rows(folder / "data-splitting.tsv")}
+    splits = {name: columns for name, *columns in tab_rows(folder / "data-splitting.tsv")}
     texts = {
         f"essay{int(essay):03}_{number}": (text, annotation != "insufficient")
-        for essay, number, text, annotation in _rows(folder / "data-tokenized.tsv")[1:]
+        for essay, number, text, annotation in tab_rows(folder / "data-tokenized.tsv")[1:]
     }
     rows = [["Gurcke et al. 2021", "88.5"]]
     for fold in range(folds):
@@ -33,7 +34,3 @@ def main(folder: Path, folds: int = 5, epochs: int | None = None) -> None:
             scores = evaluate(Pipeline(), test, ["sufficiency"], "argument", adapters)
         rows.append([f"Arguendo, fold {fold + 1}", scores["sufficiency"].describe("macro-F1")])
     print_table(["Essay paragraphs", "Macro-F1"], *rows)
-
-
-def _rows(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in path.read_text("latin-1").split("\n") if line]
