@@ -102,14 +102,14 @@ class LocalGenerator(AdaptedModel):
         return (*self._encode(answer, as_text=True), self._tokenizer.eos_token_id)
 
     def read_prefix(self, prompt: Prompt) -> KeysAndValues:
-        return self.read_rows({}, [self._frame(prompt)[0]])[1].own
+        return self.read_rows({}, [self._frame(prompt)[0]])[1].read
 
     def read_rows(
         self, prefix: KeysAndValues, rows: Sequence[Sequence[int]], keep: int = 1
     ) -> tuple[Tensor, Memory]:
         """Read rows that continue the prefix. Gives the logits of their last `keep` tokens."""
         ids = pad_sequence([torch.tensor(row) for row in rows], True, -1, "left").to(self.device)
-        memory = Memory(prefix, {}, ids >= 0)
+        memory = Memory(prefix, ids >= 0)
         return self._forward(ids.clamp(min=0), memory, keep), memory
 
     def _batches(
@@ -143,7 +143,7 @@ class LocalGenerator(AdaptedModel):
         distinct = {question: row for row, question in enumerate(dict.fromkeys(asked))}
         logits, memory = self.read_rows(prefix, list(distinct))
         copies = torch.tensor([distinct[question] for question in asked], device=self.device)
-        memory.select(copies)
+        memory.branch(copies, prompt.max_tokens)
         logits = logits[copies]
 
         streams = [torch.Generator().manual_seed(request.seed(self._seed)) for request in requests]
@@ -162,12 +162,9 @@ class LocalGenerator(AdaptedModel):
                     unfinished.append(position)
             if not unfinished or step == prompt.max_tokens:
                 break
-            if len(unfinished) < len(rows):
-                kept = torch.tensor(unfinished, device=self.device)
-                memory.select(kept)
-                rows, tokens = [rows[position] for position in unfinished], tokens[kept]
-            memory.real = torch.nn.functional.pad(memory.real, (0, 1), value=True)
-            logits = self._forward(tokens[:, None], memory, keep=1)
+            order = memory.advance(unfinished)
+            rows = [rows[position] for position in order]
+            logits = self._forward(tokens[order, None], memory, keep=1)
         return answers
 
     def _line(self, tokens: Sequence[int]) -> str | None:
@@ -183,10 +180,9 @@ class LocalGenerator(AdaptedModel):
         return {self._tokenizer.eos_token_id, *(n for n, text in enumerate(texts) if "\n" in text)}
 
     def _forward(self, ids: Tensor, memory: Memory, keep: int) -> Tensor:
-        positions = memory.prefix_length + (memory.real.cumsum(1) - 1).clamp(min=0)
         output = self.model(
             input_ids=ids,
-            position_ids=positions[:, -ids.shape[1] :],
+            position_ids=memory.positions,
             use_cache=False,
             logits_to_keep=keep,
             memory=memory,

@@ -1,10 +1,10 @@
 """Attention for a batch whose rows all continue one prompt.
 
-The prompt's keys and values are held once. A plain cache copies them for every row, and again
-for every new token, which on a CPU costs about as much as the model's weights do.
+The prompt's keys and values are held once, and each row's own are written in place. A plain cache
+copies all of them for every row and every new token, which on a CPU costs more than the weights do.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -16,21 +16,54 @@ ATTENTION = "arguendo_shared_prefix"
 KeysAndValues = dict[int, tuple[Tensor, Tensor]]  # By layer; each is [rows, heads, tokens, size].
 
 
-@dataclass
 class Memory:
     """What a batch has read so far: the shared prefix, and each row's own left-padded tokens."""
 
-    prefix: KeysAndValues
-    own: KeysAndValues
-    real: Tensor  # [rows, own tokens]; false at padding.
+    def __init__(self, prefix: KeysAndValues, real: Tensor) -> None:
+        self.prefix = prefix
+        self.read: KeysAndValues = {}
+        self.real = real  # [rows, own tokens]; false at padding.
+        self.hidden = ~(real[:, None] & real.new_ones(real.shape[1], real.shape[1]).tril())
+        self._written: Tensor | None = None  # [layers, 2, rows, heads, room, size]
 
     @property
-    def prefix_length(self) -> int:
-        return self.prefix[0][0].shape[2] if self.prefix else 0
+    def positions(self) -> Tensor:
+        """Those of the tokens that are being read."""
+        prefix_length = self.prefix[0][0].shape[2] if self.prefix else 0
+        return prefix_length + (self.real.cumsum(1) - 1).clamp(min=0)[:, -self.hidden.shape[1] :]
 
-    def select(self, rows: Tensor) -> None:
-        self.own = {layer: (k[rows], v[rows]) for layer, (k, v) in self.own.items()}
-        self.real = self.real[rows]
+    def branch(self, rows: Tensor, more_tokens: int) -> None:
+        """Go on with copies of these rows, and make room for what they will write."""
+        first = self.read[0][0]
+        _, heads, length, size = first.shape
+        shape = (len(self.read), 2, len(rows), heads, length + more_tokens, size)
+        self._written, self.real = first.new_empty(shape), self.real[rows]
+        while self.read:
+            layer, pair = self.read.popitem()
+            self._written[layer, :, :, :, :length] = torch.stack(pair)[:, rows]
+
+    def advance(self, unfinished: Sequence[int]) -> list[int]:
+        """Expect one more token in these rows. Gives their new order: the last fill the gaps."""
+        assert self._written is not None
+        order = list(range(len(unfinished)))
+        gaps = sorted(set(order) - set(unfinished))
+        if moved := list(unfinished[len(order) - len(gaps) :]):
+            so_far = self._written[..., : self.real.shape[1], :]
+            so_far[:, :, gaps], self.real[gaps] = so_far[:, :, moved], self.real[moved]
+            for gap, row in zip(gaps, moved, strict=True):
+                order[gap] = row
+        self.real = torch.nn.functional.pad(self.real[: len(order)], (0, 1), value=True)
+        self.hidden = ~self.real[:, None]
+        return order
+
+    def add(self, layer: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
+        """Keep the new tokens' keys and values, and give all of the rows' own."""
+        if self._written is None:
+            self.read[layer] = (key, value)
+            return key, value
+        keys, values = self._written[layer, :, : len(self.real), :, : self.real.shape[1]]
+        keys[:, :, -1:], values[:, :, -1:] = key, value
+        return keys, values
 
 
 def _attend(
@@ -44,22 +77,15 @@ def _attend(
     memory: Memory,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    layer = module.layer_idx
-    if layer in memory.own:
-        key, value = (
-            torch.cat(p, dim=2) for p in zip(memory.own[layer], (key, value), strict=True)
-        )
-    memory.own[layer] = (key, value)
-
-    new, seen = query.shape[2], key.shape[2]
+    key, value = memory.add(module.layer_idx, key, value)
+    seen = key.shape[2]
     query = query.unflatten(1, (key.shape[1], -1)) * scaling  # Several queries may share a key.
-    causal = torch.ones(new, seen, dtype=torch.bool, device=key.device).tril(seen - new)
-    visible = causal & memory.real[:, None, None, None]
     scores = torch.einsum("rhgqd,rhkd->rhgqk", query, key)
-    scores = scores.masked_fill(~visible, torch.finfo(scores.dtype).min)
-    shared_key, shared_value = memory.prefix.get(layer, (key[:1, :, :0], value[:1, :, :0]))
+    scores = scores.masked_fill(memory.hidden[:, None, None], torch.finfo(scores.dtype).min)
+    nothing = (key[:1, :, :0], value[:1, :, :0])
+    shared_key, shared_value = memory.prefix.get(module.layer_idx, nothing)
     shared_scores = torch.einsum("rhgqd,hkd->rhgqk", query, shared_key[0])
-    weights = torch.cat([scores, shared_scores], dim=-1).float().softmax(-1).to(value.dtype)
+    weights = torch.cat([scores, shared_scores], dim=-1).softmax(-1)
     attended = torch.einsum("rhgqk,rhkd->rhgqd", weights[..., :seen], value)
     attended = attended + torch.einsum("rhgqk,hkd->rhgqd", weights[..., seen:], shared_value[0])
     return attended.flatten(1, 2).transpose(1, 2), None
