@@ -1,7 +1,8 @@
 """Stance and specificity in Kialo debates, posed as Durmus et al. (2019) pose them."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +13,10 @@ from sklearn.linear_model import LogisticRegression
 from arguendo import Claim, Pair, Tree
 from arguendo.document import full_text, path_to
 from arguendo.language import foreign_language
+from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo_exports import read, split_of
-from benchmarks.common import accuracy, print_table, trained
+from benchmarks.common import Keep, accuracy, print_table, trained
 
 Question = list[Claim]  # A path, from the ancestor down to the claim.
 Answerer = Callable[[Sequence[Question]], list[bool]]  # Whether each answer is right.
@@ -33,12 +35,17 @@ REGRESSION_PAIRS = 40_000
 def main(
     folder: Path,
     task: Literal["stance", "specificity"],
-    train_edges: int = 0,
+    train: int = 0,
     epochs: int | None = None,
     test_edges: int = 1000,
     test_pairs: int = 500,
+    stance_models: str = "parity",
+    keep: Keep = None,
 ) -> None:
-    """Score samples from the test debates, as shipped or after training on sampled edges."""
+    """Score samples from the test debates, as shipped or after training on a sample.
+
+    That is one of edges, or of paths for the stance models pair, flat and hierarchical.
+    """
     questions: dict[str, list[Question]] = {"train": [], "dev": [], "test": []}
     for tree in read([folder]):
         if isinstance(tree, Tree) and not foreign_language(full_text(tree)):
@@ -48,32 +55,43 @@ def main(
         pool = [path for path in questions[split] if len(path) == 2 or not edges_only]
         return random.Random(0).sample(pool, count)
 
-    training = [
-        _edge(path).model_copy(update={"split": split})
-        for split, count in (("train", train_edges), ("dev", min(train_edges // 10, 200)))
-        for path in sample(split, count)
-    ]
     edges, pairs = sample("test", test_edges), sample("test", test_pairs, edges_only=False)
-    with trained(training, [task], epochs) as adapters:
-        pipeline = Pipeline()
-
-        def ours(paths: Sequence[Question]) -> list[bool]:
-            if task == "specificity":
-                trees = pipeline.annotate(map(_edge, paths), [task], adapters=adapters)
-                return [tree.claims[1].more_specific is True for tree in trees]
-            trees = pipeline.annotate(map(_whole, paths), [task], adapters=adapters)
-            return [t.pairs[0].stance == _parity(p) for t, p in zip(trees, paths, strict=True)]
-
-        answerers: dict[str, Answerer] = {
-            "Word regression": _regression(task, sample("train", REGRESSION_PAIRS, False)),
-            f"Arguendo, {train_edges:,} edges" if train_edges else "Arguendo, as shipped": ours,
-        }
-        if task == "specificity":
-            answerers = {"Length": _longer_claim, **answerers}
-        rows = [[name, *_columns(answer, edges, pairs, task)] for name, answer in answerers.items()]
+    baselines = {"Word regression": _regression(task, sample("train", REGRESSION_PAIRS, False))}
+    if task == "specificity":
+        baselines = {"Length": _longer_claim, **baselines}
+    rows = [[name, *_columns(answer, edges, pairs, task)] for name, answer in baselines.items()]
+    pipeline = Pipeline()
+    for model in stance_models.split(","):
+        pose = _edge if task == "specificity" or model == "pair" else _whole
+        training = [
+            pose(path).model_copy(update={"split": split})
+            for split, count in (("train", train), ("dev", min(train // 10, 200)))
+            for path in sample(split, count, edges_only=model == "parity")
+        ]
+        with trained(
+            training, [task], epochs, keep and keep / model, stance_model=model
+        ) as adapters:
+            ours = partial(_ours, pipeline, adapters, task, pose)
+            name = f"{train:,} examples" if train else "as shipped"
+            method = f", {model}" if task == "stance" else ""
+            rows.append([f"Arguendo, {name}{method}", *_columns(ours, edges, pairs, task)])
     farther = [f"Distance {distance}" for distance in range(2, FARTHEST[task] + 1)]
     same = ["Same stance"] if task == "specificity" else []
     print_table([task, "Distance 1", "All distances", *farther, *same], *PUBLISHED[task], *rows)
+
+
+def _ours(
+    pipeline: Pipeline,
+    adapters: Mapping[TaskName, Path],
+    task: TaskName,
+    pose: Callable[[Question], Tree],
+    paths: Sequence[Question],
+) -> list[bool]:
+    trees = pipeline.annotate(map(pose, paths), [task], adapters=adapters)
+    answers = [(tree.pairs or tree.claims)[-1] for tree in trees]
+    if task == "specificity":
+        return [answer.more_specific is True for answer in answers]
+    return [answer.stance == _parity(path) for answer, path in zip(answers, paths, strict=True)]
 
 
 def _columns(
@@ -107,10 +125,13 @@ def _edge(path: Question) -> Tree:
 
 
 def _whole(path: Question) -> Tree:
-    top = Claim(id=path[0].id, text=path[0].text)
-    return Tree(
-        id="path", claims=[top, *path[1:]], pairs=[Pair(ancestor=top.id, claim=path[-1].id)]
-    )
+    """The path as a tree, in which only its two ends have a stance."""
+    claims = [
+        Claim(id=str(number), parent=str(number - 1) if number else None, text=claim.text)
+        for number, claim in enumerate(path)
+    ]
+    pair = Pair(ancestor="0", claim=claims[-1].id, stance=_parity(path))
+    return Tree(id="path", claims=claims, pairs=[pair])
 
 
 def _longer_claim(paths: Sequence[Question]) -> list[bool]:
