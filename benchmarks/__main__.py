@@ -12,6 +12,7 @@ from benchmarks import (
     memory,
     microtexts,
     paragraphs,
+    precision,
     signals,
     speed,
     waiting,
@@ -30,6 +31,7 @@ app.command("paragraphs")(paragraphs.main)
 app.command("speed")(speed.labels)
 app.command("speed-casa")(speed.casa)
 app.command("speed-training")(speed.training)
+app.command("precision")(precision.main)
 app.command("conversion")(conversion.main)
 app.command("unprepared")(waiting.unprepared)
 app.command("prepared")(waiting.prepared)

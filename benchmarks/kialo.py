@@ -35,7 +35,7 @@ REGRESSION_PAIRS = 40_000
 def main(
     folder: Path,
     task: Literal["stance", "specificity"],
-    train: int = 0,
+    train_edges: int = 0,
     epochs: int | None = None,
     test_edges: int = 1000,
     test_pairs: int = 500,
@@ -44,7 +44,7 @@ def main(
 ) -> None:
     """Score samples from the test debates, as shipped or after training on a sample.
 
-    That is one of edges, or of paths for the stance models pair, flat and hierarchical.
+    The stance models pair, flat and hierarchical learn from as many paths, of any length.
     """
     questions: dict[str, list[Question]] = {"train": [], "dev": [], "test": []}
     for tree in read([folder]):
@@ -65,14 +65,14 @@ def main(
         pose = _edge if task == "specificity" or model == "pair" else _whole
         training = [
             pose(path).model_copy(update={"split": split})
-            for split, count in (("train", train), ("dev", min(train // 10, 200)))
+            for split, count in (("train", train_edges), ("dev", min(train_edges // 10, 200)))
             for path in sample(split, count, edges_only=model == "parity")
         ]
         with trained(
             training, [task], epochs, keep and keep / model, stance_model=model
         ) as adapters:
             ours = partial(_ours, pipeline, adapters, task, pose)
-            name = f"{train:,} examples" if train else "as shipped"
+            name = f"{train_edges:,} examples" if train_edges else "as shipped"
             method = f", {model}" if task == "stance" else ""
             rows.append([f"Arguendo, {name}{method}", *_columns(ours, edges, pairs, task)])
     farther = [f"Distance {distance}" for distance in range(2, FARTHEST[task] + 1)]
