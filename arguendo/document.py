@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from arguendo.errors import ArguendoError, describe
+from arguendo.errors import HALF_A_PAIR, ArguendoError, describe
 from arguendo.names import SUPPORTS, Split
 
 Stance = Literal["pro", "con", "neither"]
@@ -206,6 +206,8 @@ def parse_document(record: Mapping[str, Any]) -> Document:
         return (Tree if "claims" in record else Text).model_validate(record)
     except ValidationError as error:
         raise ArguendoError(describe(error)) from None
+    except UnicodeEncodeError:  # From pydantic, as it quotes the id.
+        raise ArguendoError(HALF_A_PAIR) from None
 
 
 def full_text(document: Document) -> str:

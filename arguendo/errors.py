@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+HALF_A_PAIR = "an id holds half of a surrogate pair, which is no character"
+
 
 class ArguendoError(Exception):
     """A problem that the user can fix. The message names the cause and needs no traceback."""

@@ -42,6 +42,11 @@ class Settings(BaseSettings):
     train_objections: bool = False  # Takes a second copy of the generator, and wants a GPU.
     grace_hours: float = Field(default=48, ge=0)  # Label Studio reserves an open task for 24.
 
+    @field_validator("home")
+    @classmethod
+    def _expand_home(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
     @field_validator("backend_url", "label_studio_url")
     @classmethod
     def _check_url(cls, url: str | None) -> str | None:

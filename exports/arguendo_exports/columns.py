@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from arguendo.errors import ArguendoError
+from arguendo_label_config.vocabulary import SPLITS, meaning_of
 
 # Names in lower case and without punctuation, the likeliest first.
 _NAMES = {
@@ -19,7 +20,6 @@ _THREAD_NAMES = {
     "more_specific": ("morespecific",),
 }
 _TEXT_NAMES = ("body", "selftext", "content", "comment", "argument", "essay", "claim", "message")
-_SPLITS = {"training": "train", "val": "dev", "valid": "dev", "validation": "dev"}
 
 
 def plain(name: str) -> str:
@@ -58,8 +58,7 @@ def in_our_keys(row: Mapping[str, Any], text_column: str | None, thread: bool) -
     renames = _renames(tuple(row), text_column, thread)
     record = {renames.get(key, key): value for key, value in row.items()}
     if isinstance(split := record.get("split"), str):
-        split = split.strip().lower()
-        record["split"] = _SPLITS.get(split, split) or None
+        record["split"] = meaning_of(split, SPLITS) or split.strip() or None
     return record
 
 

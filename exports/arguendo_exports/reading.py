@@ -14,7 +14,7 @@ from arguendo.names import Split
 from arguendo_exports.formats import FORMATS, READABLE, Format, format_named, format_with_suffix
 from arguendo_exports.losses import LeftOut, report
 from arguendo_exports.options import ReadOptions
-from arguendo_exports.source import Source
+from arguendo_exports.source import Source, beside
 from arguendo_exports.staging import visible_entries
 
 StrPath = str | PathLike[str]
@@ -125,9 +125,9 @@ def _walk(folder: Path, left_out: LeftOut) -> Iterator[Path]:
 
 def _annotations_of(file: Path) -> Path | None:
     """The brat or AIF file that this text belongs to."""
-    if file.suffix != ".txt":
+    if file.suffix.lower() != ".txt":
         return None
-    if (brat := file.with_suffix(".ann")).exists():
+    if brat := beside(file, ".ann"):
         return brat
-    graph = file.with_suffix(".json")
-    return graph if graph.exists() and b'"nodeID"' in graph.read_bytes() else None
+    graph = beside(file, ".json")
+    return graph if graph and b'"nodeID"' in graph.read_bytes() else None

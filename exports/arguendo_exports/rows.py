@@ -23,6 +23,9 @@ def read_rows(rows: Callable[[], Rows], source: Source) -> Iterator[Document]:
     has_threads = any(is_reply(row) for _, row in rows())
     posts = []
     for number, (place, row) in enumerate(rows(), 1):
+        if all(value in (None, "") for value in row.values()):
+            source.left_out["rows without text"] += 1
+            continue
         is_post = has_threads and not is_record(row)
         with source.at(place):
             record = in_our_keys(row, source.options.text_column, is_post)

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from pydantic import ValidationError
 
-from arguendo.errors import ArguendoError, describe
+from arguendo.errors import HALF_A_PAIR, ArguendoError, describe
 from arguendo.limits import DEEPEST_NESTING, TOO_DEEP, is_too_deep
 from arguendo.names import Split
 from arguendo_exports.losses import LeftOut
@@ -41,6 +41,8 @@ class Source:
             yield
         except ValidationError as error:
             raise self.error(describe(error), place) from None
+        except UnicodeEncodeError:
+            raise self.error(HALF_A_PAIR, place) from None
         except ArguendoError as error:
             raise self.error(str(error), place) from None
 
@@ -101,6 +103,11 @@ class Source:
         except json.JSONDecodeError as error:
             cause = f"invalid JSON at column {error.colno}: {error.msg}"
             raise self.error(cause, line or error.lineno) from None
+
+
+def beside(path: Path, suffix: str) -> Path | None:
+    """The file of this name with another suffix, which Windows tools may write in capitals."""
+    return next(filter(Path.exists, map(path.with_suffix, [suffix, suffix.upper()])), None)
 
 
 def parse_json(text: str) -> Any:

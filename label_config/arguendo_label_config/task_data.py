@@ -11,11 +11,11 @@ from arguendo.document import Claim, Document
 from arguendo.errors import ArguendoError, describe
 from arguendo.limits import TOO_DEEP, is_too_deep
 from arguendo_label_config.schema import Schema
+from arguendo_label_config.vocabulary import SPLITS, meaning_of
 
 Json = Mapping[str, Any]
 
 HIDDEN = "arguendo"  # The data key for what no config shows.
-_SPLITS = {"train": "train", "dev": "dev", "val": "dev", "validation": "dev", "test": "test"}
 
 
 class Hidden(BaseModel):
@@ -63,7 +63,7 @@ class TaskData:
             raise ArguendoError(f"The task's `{HIDDEN}` is damaged: {describe(error)}") from None
         given = data.get(_id_key(schema))
         self.id = str(given) if isinstance(given, str | int) else None
-        self.split = _SPLITS.get(str(data.get("split")).strip().lower())
+        self.split = meaning_of(str(data.get("split")), SPLITS)
         self._data, self._schema = data, schema
 
     def shown(self, part: str) -> Any:
@@ -72,9 +72,10 @@ class TaskData:
     def text(self, part: str) -> str:
         key, value = self._schema.keys[part], self.shown(part)
         if value is None:
+            filled = [name for name, given in self._data.items() if given is not None]
             raise ArguendoError(
                 f"The task has no `{key}`, which the labelling config shows. "
-                f"Its keys are: {', '.join(self._data) or 'none'}."
+                f"Its keys are: {', '.join(filled) or 'none'}."
             )
         if not isinstance(value, str | int | float):
             raise ArguendoError(f"The task's `{key}` is a {type(value).__name__}, not text.")

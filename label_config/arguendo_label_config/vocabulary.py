@@ -34,6 +34,7 @@ STANCES: Vocabulary = {
     "con": "con opposes oppose opposing attacks attack against contra disagrees disagree",
     "neither": "neither neutral none unrelated nostance",
 }
+SPLITS: Vocabulary = {"train": "train training", "dev": "dev val valid validation", "test": "test"}
 
 # The texts of a comparison. A choice of the more specific one is spelled like the text it names.
 TREE_TEXTS: Vocabulary = {
@@ -83,4 +84,5 @@ def fold(name: str) -> str:
 
 
 def meaning_of(name: str, vocabulary: Vocabulary) -> str | None:
-    return next((ours for ours, known in vocabulary.items() if fold(name) in known.split()), None)
+    folded = fold(name)
+    return next((ours for ours, known in vocabulary.items() if folded in known.split()), None)

@@ -124,3 +124,9 @@ def test_a_json_array_is_read_piece_by_piece(parse, monkeypatch, indent, chunk):
     for damaged in content[:-1], content + "]", content[:-1] + ",]":
         with pytest.raises(ArguendoError, match=r"line \d+: invalid JSON"):
             parse("a.json", damaged)
+
+
+def test_suffixes_in_capitals_still_belong_together(saved):
+    saved("a.ANN", "T1\tPremise 0 4\tRain\n")
+    (document,) = read(saved("a.TXT", "Rain falls.").parent)
+    assert [document.words(span) for span in document.spans] == ["Rain"]

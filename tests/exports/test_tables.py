@@ -129,3 +129,18 @@ def test_other_peoples_parquet_is_read(tmp_path):
 def test_a_damaged_parquet_file_is_named(parse):
     with pytest.raises(ArguendoError, match=r"a\.parquet: cannot read it as Parquet"):
         parse("a.parquet", "text")
+
+
+def test_parquet_as_other_tools_write_it(tmp_path):
+    columns = {
+        "id": [1, 2, None],
+        "parent_id": [float("nan"), 1.0, float("nan")],
+        "text": [b"Open on Sundays.", "Café staff need rest.".encode(), None],
+        "__index_level_0__": [4, 7, 9],
+    }
+    pq.write_table(pa.table(columns), tmp_path / "thread.parquet")
+    (tree,) = read(tmp_path / "thread.parquet")
+    assert [claim.model_dump() for claim in tree.claims] == [
+        {"id": "1", "text": "Open on Sundays."},
+        {"id": "2", "parent": "1", "text": "Café staff need rest."},
+    ]

@@ -16,6 +16,7 @@ from typing import Annotated, Any
 
 import typer
 
+from arguendo.errors import ArguendoError
 from arguendo_exports import DatasetOptions, ReadOptions, read, write
 from arguendo_exports.formats import READABLE, WRITABLE
 
@@ -42,6 +43,16 @@ def _selecting(name: str, help: str, **more: Any) -> Any:
     return typer.Option(name, help=help, rich_help_panel="Choosing annotations", **more)
 
 
+def label_map(option: str, pairs: list[str]) -> dict[str, str]:
+    meanings = {}
+    for pair in pairs:
+        theirs, _, ours = (part.strip() for part in pair.rpartition("="))
+        if not (theirs and ours):
+            raise ArguendoError(f"{option} takes THEIRS=OURS, as in Grund=Premise, not {pair!r}.")
+        meanings[theirs] = ours
+    return meanings
+
+
 def read_options(
     from_format: Annotated[
         str | None, _reading("--from", "FORMAT", f"{', '.join(READABLE)}. Detected by default.")
@@ -61,11 +72,9 @@ def read_options(
         _reading("--export-label", "THEIRS=OURS", "What a name in that config means. Repeatable."),
     ] = None,
 ) -> ReadOptions:
-    meanings = [pair.partition("=")[::2] for pair in export_label or ()]
-    if not all(map(all, meanings)):
-        raise typer.BadParameter("write it as in --export-label Grund=Premise")
+    meanings = label_map("--export-label", export_label or [])
     encoding = encoding or ReadOptions.encoding
-    return ReadOptions(from_format, text_column, encoding, export_config, dict(meanings))
+    return ReadOptions(from_format, text_column, encoding, export_config, meanings)
 
 
 def dataset_options(

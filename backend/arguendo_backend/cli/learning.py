@@ -1,15 +1,17 @@
-"""The commands that watch and steer the learning loop: status, rollback, freeze and backup."""
+"""The commands that watch and steer the learning loop: status, train, rollback, freeze, backup."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.progress import Progress
 
-from arguendo_backend.cli.projects import Name, describe_decision, open_project
+from arguendo.errors import ArguendoError
+from arguendo_backend.cli.projects import Name, open_project
 from arguendo_backend.settings import Settings
 from arguendo_backend.status import Status, ago
-from arguendo_backend.store import Project, Store, backups, versions
+from arguendo_backend.store import Project, Row, Store, backups, runs, versions
 
 
 def status(
@@ -48,7 +50,7 @@ def _show(console: Console, status: Status, every_run: bool) -> None:
         console.print(f"Curve of {task}: " + ", ".join(f"{y:.0%} at {x}" for x, y in points))
     for decision in status.decisions:
         if every_run or decision["run"] == status.decisions[-1]["run"]:
-            console.print(f"Gate, {ago(decision['finished_at'])}, on {describe_decision(decision)}")
+            console.print(f"Gate, {ago(decision['finished_at'])}, on {_describe(decision)}")
     for row in status.agreement:
         if row.value is not None:
             shown = "with" if row.suggested else "without"
@@ -57,6 +59,31 @@ def _show(console: Console, status: Status, every_run: bool) -> None:
             )
     for notice in status.notices:
         console.print(notice, style="yellow")
+
+
+def train_project(project: str) -> None:
+    """Train now, in this process, and say what the gate decided."""
+    from arguendo_backend.workers.training import work_off
+
+    found, settings = open_project(project)
+    runs.request(found)
+    run = runs.unfinished(found.store, found)[-1]["id"]
+    with Progress(transient=True) as progress:
+        bar = progress.add_task("Waiting to train", total=1)
+        work_off(
+            settings, lambda doing, done: progress.update(bar, description=doing, completed=done)
+        )
+    for problem in found.store.problems(found.key):
+        if problem["source"] == "training":
+            raise ArguendoError(problem["message"])
+    for decision in runs.decisions(found):
+        if decision["run"] == run:
+            typer.echo(_describe(decision))
+
+
+def _describe(decision: Row) -> str:
+    outcome = "promoted" if decision["promoted"] else "not promoted"
+    return f"{decision['task']}: {outcome}. {decision['reason']}"
 
 
 def rollback(

@@ -111,7 +111,7 @@ def train(
     if project:
         if files or output or tasks or model or epochs or learning_rate or seed or stance_model:
             raise ArguendoError("--project takes no files and no other options.")
-        from arguendo_backend.cli.projects import train_project
+        from arguendo_backend.cli.learning import train_project
 
         return train_project(project)
     if not files or not output:

@@ -1,10 +1,9 @@
-"""The commands that take a project in and out: connect, disconnect, import, export and train."""
+"""The commands that take a project in and out: connect, disconnect, import and export."""
 
 from dataclasses import replace
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
 
 from arguendo.errors import ArguendoError
 from arguendo.names import Split, TemplateName
@@ -15,11 +14,12 @@ from arguendo_backend.cli.files import (
     Overwrite,
     To,
     dataset_options,
+    label_map,
     read_options,
     with_options,
 )
 from arguendo_backend.settings import Settings
-from arguendo_backend.store import Project, Row, Store, runs
+from arguendo_backend.store import Project, Store
 from arguendo_backend.studio import projects
 from arguendo_backend.studio.client import Studio
 from arguendo_backend.studio.importing import import_documents
@@ -62,7 +62,7 @@ def connect(
     """Create a project from a template, or attach to one, and wire it to the running backend."""
     settings = Settings.load(backend_url=backend_url)
     studio, store = Studio(settings), Store(settings.home)
-    label_map = dict(map(_mapping, label)) if label else None
+    meanings = label_map("--label", label) if label else None
     remote = projects.find(studio, name)
     if remote is None:
         if template is None:
@@ -75,9 +75,9 @@ def connect(
 
     wiring = Wiring(studio, settings, store, remote)
     if dry_run:
-        _list(wiring.preview(label_map, overlap), "Would: ")
+        _list(wiring.preview(meanings, overlap), "Would: ")
         return
-    project, changes = wiring.connect(label_map, overlap)
+    project, changes = wiring.connect(meanings, overlap)
     if blind is not None:
         project.update(blind_share=blind)
     _list(changes)
@@ -141,38 +141,6 @@ def export(
         datasets.remember(project, choosing)
     if output:
         typer.echo(f"Wrote {written.documents:,} documents to {output}.", err=True)
-
-
-def train_project(project: str) -> None:
-    """Train now, in this process, and say what the gate decided."""
-    from arguendo_backend.workers.training import work_off
-
-    found, settings = open_project(project)
-    runs.request(found)
-    run = runs.unfinished(found.store, found)[-1]["id"]
-    with Progress(transient=True) as progress:
-        bar = progress.add_task("Waiting to train", total=1)
-        work_off(
-            settings, lambda doing, done: progress.update(bar, description=doing, completed=done)
-        )
-    for problem in found.store.problems(found.key):
-        if problem["source"] == "training":
-            raise ArguendoError(problem["message"])
-    for decision in runs.decisions(found):
-        if decision["run"] == run:
-            typer.echo(describe_decision(decision))
-
-
-def describe_decision(decision: Row) -> str:
-    outcome = "promoted" if decision["promoted"] else "not promoted"
-    return f"{decision['task']}: {outcome}. {decision['reason']}"
-
-
-def _mapping(pair: str) -> tuple[str, str]:
-    theirs, _, ours = (part.strip() for part in pair.rpartition("="))
-    if not (theirs and ours):
-        raise ArguendoError(f"--label takes THEIRS=OURS, as in Thesis=Conclusion, not {pair!r}.")
-    return theirs, ours
 
 
 def _list(changes: list[Change], prefix: str = "") -> None:

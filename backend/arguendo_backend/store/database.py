@@ -26,7 +26,7 @@ class Store:
     """Safe to share between threads, each of which gets its own connection."""
 
     def __init__(self, home: Path) -> None:
-        self.home = home.expanduser().absolute()
+        self.home = home.absolute()
         self.path = self.home / "arguendo.db"
         self.address_file = self.home / "address"  # Where the backend last listened.
         self._local = threading.local()

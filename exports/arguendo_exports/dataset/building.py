@@ -122,7 +122,7 @@ class _Builder:
         return self.annotators.admits(user_of(annotation))
 
     def _count_unread(self, annotation: Json) -> None:
-        known = {getattr(control, "name", None) for control in vars(self.schema).values()}
+        known = [getattr(control, "name", None) for control in vars(self.schema).values()]
         for item in annotation.get("result") or ():
             if item.get("from_name") not in known:
                 self.left_out[f"answers to {item['from_name']!r}"] += 1

@@ -15,7 +15,7 @@ from arguendo.document import Document, Relation, Span, Text, Tree
 from arguendo.errors import ArguendoError
 from arguendo.names import ATTACKS, CONCLUSION, PREMISE, SUPPORTS
 from arguendo_exports.losses import LeftOut
-from arguendo_exports.source import Source
+from arguendo_exports.source import Source, beside
 from arguendo_label_config.vocabulary import RELATIONS, meaning_of
 
 Json = dict[str, Any]
@@ -58,8 +58,8 @@ class Graph(_Part):
 
 
 def read(source: Source) -> Iterator[Document]:
-    beside = source.path.with_suffix(".txt")
-    text = replace(source, path=beside).text(newline="") if beside.exists() else ""
+    text_file = beside(source.path, ".txt")
+    text = replace(source, path=text_file).text(newline="") if text_file else ""
     for place, record in source.json_objects():
         with source.at(place):
             graph = Graph.model_validate(record)

@@ -13,13 +13,14 @@ from typing import Any
 from arguendo.document import Relation, Span, Text
 from arguendo.errors import ArguendoError
 from arguendo_exports.losses import LeftOut, own_key
-from arguendo_exports.source import Source
+from arguendo_exports.source import Source, beside
 
 HOLDS = {"spans", "gaps in spans", "relations", "verdicts", "objections"}
 HOLDS |= {own_key("attributes"), own_key("note")}
 
+_RANGE = r"\d{1,12} \d{1,12}"
 _LINES = {
-    "T": (r"(\S+)\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)(?:\s(.*))?", "T1<tab>Premise 0 8<tab>words"),
+    "T": (rf"(\S+)\s+(\S+) ({_RANGE}(?:;{_RANGE})*)(?:\s(.*))?", "T1<tab>Premise 0 8<tab>words"),
     "R": (r"(\S+)\s+(\S+) \S+:(\S+) \S+:(\S+)\s*", "R1<tab>supports Arg1:T2 Arg2:T1"),
     "A": (r"\S+\s+(\S+) (\S+)(?: (\S+))?\s*", "A1<tab>Stance T1 For"),
     "#": (r"\S+\s+\S+ (\S+)(?:\s(.*))?", "#1<tab>AnnotatorNotes T1<tab>words"),
@@ -32,9 +33,8 @@ _LINE_BREAKS = "\r\n"
 
 
 def read(source: Source) -> Iterator[Text]:
-    text_file = source.path.with_suffix(".txt")
-    if not text_file.exists():
-        raise source.error(f"its text, {text_file.name}, is missing")
+    if not (text_file := beside(source.path, ".txt")):
+        raise source.error(f"its text, {source.path.stem}.txt, is missing")
     text = replace(source, path=text_file).text(newline="")
     lines = _parse_lines(source)
 

@@ -4,6 +4,8 @@ An own key with one simple type gets a column. What has no typed place is JSON i
 """
 
 import json
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -14,7 +16,7 @@ from arguendo.document import Document, Text
 from arguendo.errors import ArguendoError
 from arguendo_exports.losses import LeftOut
 from arguendo_exports.rows import OTHER_KEYS, Rows, read_rows
-from arguendo_exports.source import Source
+from arguendo_exports.source import Source, parse_json
 from arguendo_exports.spool import spooled
 
 try:
@@ -24,6 +26,7 @@ except ImportError:
     raise ArguendoError("Parquet needs pyarrow: pip install 'arguendo[parquet]'") from None
 
 _BATCH = 1000
+_INDEX = re.compile(r"__index_level_\d+__")  # pandas' row numbers.
 _SIMPLE = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _STRING, _INT, _FLOAT, _BOOL = _SIMPLE.values()
 
@@ -74,14 +77,29 @@ def read(source: Source) -> Iterator[Document]:
 
 def _rows(source: Source) -> Rows:
     try:
-        with pq.ParquetFile(source.path) as file:
+        with pq.ParquetFile(source.path, page_checksum_verification=True) as file:
             ours = OTHER_KEYS in file.schema_arrow.names
             rows = (row for batch in file.iter_batches(_BATCH) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
-                # Through JSON, so that dates and decimals in a user's columns become text.
-                yield f"row {number}", _untyped(_unpack(row)) if ours else json.loads(_json(row))
-    except (pa.ArrowException, json.JSONDecodeError) as error:
+                with source.at(f"row {number}"):
+                    record = _untyped(_unpack(_plain(row))) if ours else _plain(row)
+                yield f"row {number}", record
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise source.error(f"cannot read it as Parquet: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would have it. Older tools write text as bytes, and pandas an empty cell as NaN."""
+    match value:
+        case dict():
+            return {key: _plain(item) for key, item in value.items() if not _INDEX.fullmatch(key)}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case bytes():
+            return value.decode(errors="backslashreplace")
+        case float() if math.isnan(value):
+            return None
+    return value if isinstance(value, str | int | float | None) else str(value)
 
 
 def _unpack(value: Any) -> Any:
@@ -90,7 +108,9 @@ def _unpack(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     record = {key: _unpack(item) for key, item in value.items() if item is not None}
-    other = json.loads(record.pop(OTHER_KEYS, "{}"))
+    other = parse_json(str(record.pop(OTHER_KEYS, "{}")))
+    if not isinstance(other, dict):
+        raise ArguendoError(f"{OTHER_KEYS} should hold a JSON object. If it is your own, rename it")
     return record | other
 
 
@@ -111,7 +131,8 @@ def write(documents: Iterable[Document], path: Path, left_out: LeftOut) -> None:
             if len(types) == 1 and None not in types and key not in {*_TEXT, *_TREE, OTHER_KEYS}:
                 columns[key] = types.pop()
         struct = _struct(**columns)
-        with pq.ParquetWriter(path, pa.schema(struct), compression="zstd") as writer:
+        options = {"compression": "zstd", "write_page_checksum": True}
+        with pq.ParquetWriter(path, pa.schema(struct), **options) as writer:
             while batch := [_pack(record, struct) for record in islice(spool, _BATCH)]:
                 writer.write_table(pa.Table.from_pylist(batch, writer.schema))
 
@@ -129,13 +150,15 @@ def _typed(document: Document) -> dict[str, Any]:
 
 def _untyped(record: dict[str, Any]) -> dict[str, Any]:
     for labels in _with_specificity(record):
-        labels["more_specific"] = _SPECIFICITY.get(labels["more_specific"], "equal")
+        word = str(labels["more_specific"]).lower()
+        labels["more_specific"] = _SPECIFICITY.get(word, word)
     return record
 
 
 def _with_specificity(record: dict[str, Any]) -> list[dict[str, Any]]:
-    comparisons = [*record["claims"], *record["pairs"]] if "claims" in record else []
-    return [labels for labels in comparisons if "more_specific" in labels]
+    lists = (record.get(key) for key in _TREE if "claims" in record)
+    comparisons = [labels for each in lists if isinstance(each, list) for labels in each]
+    return [each for each in comparisons if isinstance(each, dict) and "more_specific" in each]
 
 
 def _type_of(value: Any) -> Any:
@@ -159,8 +182,4 @@ def _pack(record: dict[str, Any], struct: Any) -> dict[str, Any]:
             row[key] = [_pack(item, type.value_type) for item in value]
         else:
             row[key] = value
-    return row | {OTHER_KEYS: _json(other) if other else None}
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return row | {OTHER_KEYS: json.dumps(other, ensure_ascii=False) if other else None}
