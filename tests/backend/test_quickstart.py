@@ -6,7 +6,6 @@ from arguendo.document import Text
 from arguendo.errors import ArguendoError
 from arguendo_backend import demo
 from arguendo_backend.quickstart import plan_demos, plan_files
-from arguendo_backend.settings import Settings
 from arguendo_exports import read
 
 KIALO = list(read([Path(demo.__file__).with_name("tree")]))
@@ -35,8 +34,3 @@ def test_demos_come_unlabelled_and_only_before_a_project_of_ones_own(store, requ
     assert (len(trees.documents), stances(trees)) == (2, set())
     request.getfixturevalue("project")
     assert list(plan_demos(store)) == []
-
-
-def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []

@@ -48,6 +48,7 @@ class Site:
         self.variables = {"ARGUENDO_HOME": str(home), "ARGUENDO_PORT": str(free_port())} | variables
         self.url = f"http://127.0.0.1:{self.variables['ARGUENDO_PORT']}"
         self.store = Store(home)
+        self.command = Path(sys.executable).with_name("arguendo")
         self.log = home.with_suffix(".log")
 
     @property
@@ -56,10 +57,14 @@ class Site:
         return Settings(**{name: named[name] for name in Settings.model_fields if name in named})
 
     def start(self, *arguments, ready="Serving on"):
-        command = [Path(sys.executable).with_name("arguendo"), *arguments]
+        command = [self.command, *arguments]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                command, env=os.environ | self.variables, stdout=log, stderr=log
+                command,
+                env=os.environ | self.variables,
+                stdout=log,
+                stderr=log,
+                cwd=self.home.parent,
             )
         until(lambda: ready in self.log.read_text() or self.process.poll() is not None, 900)
         assert self.process.poll() is None, self.log.read_text()
@@ -130,6 +135,8 @@ class User:
     def invite(self, email):
         colleague = User(self.url)
         assert colleague.sign_up(email, self("GET", "invite")["token"]).is_redirect
+        # As a browser does. The first such requests collide in Label Studio if they come at once.
+        colleague("GET", "current-user/whoami")
         return colleague
 
     def open_next(self, project):

@@ -3,9 +3,12 @@
 import pytest
 
 from arguendo.errors import ArguendoError
+from arguendo_backend.store import registry
 from arguendo_backend.studio.client import Studio
-from tests.backend.examples import argument
-from tests.e2e.harness import free_port
+from arguendo_backend.studio.courier import Courier
+from tests.backend.examples import VERDICTS, argument
+from tests.e2e.harness import Site, free_port
+from tests.exports.samples import near_copies
 
 pytestmark = pytest.mark.label_studio
 
@@ -90,6 +93,37 @@ def test_both_kinds_of_token_work_and_a_revoked_one_says_so(site, login, connect
     studio.get("projects/")
     studio._sdk._client_wrapper._tokens_client._access_token += "spoilt"
     assert studio.get(f"projects/{number}/")["id"] == number
+
+
+def test_a_token_that_is_revoked_later_shows_in_the_status(site, admin, connected, tmp_path):
+    number = connected("verdicts")
+    colleague = admin.invite("leaving@example.org")
+    token = colleague("POST", "token/")["token"]
+    own = Site(tmp_path / "home", **site.variables | {"ARGUENDO_HOME": str(tmp_path / "home")})
+    own.variables["ARGUENDO_LABEL_STUDIO_TOKEN"] = token
+    registry.register(own.store, site.project(number).key, VERDICTS)
+    Courier(own.store, own.settings).round()
+    assert "Problem" not in own.run("status")
+
+    colleague("POST", "token/blacklist/", {"refresh": token})
+    Courier(own.store, own.settings).round()
+    assert "refused the token" in own.run("status")
+
+
+def test_a_sync_sets_off_no_predictions(site, admin, connected):
+    number = connected("verdicts")
+    admin("PATCH", f"projects/{number}/", {"evaluate_predictions_automatically": True})
+    site.add(number, [{"id": str(n), "text": argument(n)} for n in range(40)])
+    site.run("import", number, site.home.with_suffix(".jsonl"))  # Which lists them all.
+    assert admin("GET", f"projects/{number}/")["total_predictions_number"] <= 8
+
+
+def test_imported_near_copies_share_a_split(site, admin, connected):
+    number = connected("verdicts")
+    first, copy = near_copies(0)
+    site.add(number, [{"id": "a", "text": first, "split": "test"}, {"id": "b", "text": copy}])
+    site.add(number, [{"id": "c", "text": f"{first} Indeed."}])
+    assert [task["data"]["split"] for task in admin.tasks(number)] == ["test"] * 3
 
 
 def test_import_adds_everything_once_or_nothing(site, admin, connected):

@@ -1,8 +1,11 @@
 """`arguendo up`, from the command to a correction in the store."""
 
+import signal
 import socket
 import stat
+import subprocess
 
+import psutil
 import pytest
 from dotenv import dotenv_values
 from playwright.sync_api import expect
@@ -10,8 +13,11 @@ from playwright.sync_api import expect
 from arguendo.errors import ArguendoError
 from arguendo_backend import datasets, demo
 from arguendo_backend.store import Project, suggestions, tasks
+from arguendo_backend.studio import launch
 from tests.e2e import browser
 from tests.e2e.harness import Site, User, free_port, until
+from tests.e2e.installing import git_url, install
+from tests.manual import ROOT
 
 pytestmark = pytest.mark.label_studio
 
@@ -38,7 +44,40 @@ def site_with(new_home, executable):
     )
 
 
-def test_the_demos_are_ready_at_once_and_reused(site_with, tiny_env):
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    sources = {"wheel": ROOT, "git": git_url()}
+    return {
+        name: install(source, tmp_path_factory.mktemp(name)) for name, source in sources.items()
+    }
+
+
+@pytest.mark.real_models
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_annotates_with_its_starters(installed, source, tmp_path):
+    (tmp_path / "debate.txt").write_text(TREE)
+    command = [installed[source], "annotate", "debate.txt", "--to", "html"]
+    page = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "more specific" in page
+
+
+def demos(site):
+    login = dotenv_values(site.settings.login_file)
+    user = User(login["ARGUENDO_LABEL_STUDIO_URL"], login["ARGUENDO_LABEL_STUDIO_TOKEN"])
+    assert login["PASSWORD"] in site.log.read_text()
+    assert stat.S_IMODE(site.settings.login_file.stat().st_mode) == 0o600
+    assert User(user.url).sign_up("stranger@example.org").status_code == 403
+    assert all(suggestions.ready(project) == 2 for project in Project.live(site.store))
+
+    processes = psutil.Process(site.process.pid).children(recursive=True)
+    visible = str([*(p.cmdline() for p in processes), (site.home / launch.LOG).read_text()])
+    assert login["PASSWORD"] not in visible
+    assert login["ARGUENDO_LABEL_STUDIO_TOKEN"] not in visible + site.log.read_text()
+    listed = user("GET", "projects/")["results"]
+    return {p["title"]: (p["id"], p["task_number"], p["model_version"]) for p in listed}
+
+
+def test_the_demos_outlast_a_kill_and_a_restore(site_with, installed, tiny_env, tmp_path):
     site = site_with(ARGUENDO_WINDOW="2", ARGUENDO_CANDIDATES="1", **tiny_env)
     with (
         socket.create_server(("127.0.0.1", site.settings.label_studio_port)),
@@ -46,22 +85,20 @@ def test_the_demos_are_ready_at_once_and_reused(site_with, tiny_env):
     ):
         site.run("up")
 
-    seen = []
-    for _ in range(2):
-        with site.running("up", ready=READY):
-            login = dotenv_values(site.settings.login_file)
-            user = User(login["ARGUENDO_LABEL_STUDIO_URL"], login["ARGUENDO_LABEL_STUDIO_TOKEN"])
-            assert login["PASSWORD"] in site.log.read_text()
-            assert User(user.url).sign_up("stranger@example.org").status_code == 403
-            assert all(suggestions.ready(project) == 2 for project in Project.live(site.store))
-            listed = user("GET", "projects/")["results"]
-            seen.append(
-                {p["title"]: (p["id"], p["task_number"], p["model_version"]) for p in listed}
-            )
-        assert site.process.returncode == 0
-    assert seen[0] == seen[1]
-    assert seen[0].keys() == {*demo.TITLES.values()}
-    assert stat.S_IMODE(site.settings.login_file.stat().st_mode) == 0o600
+    site.command = installed["wheel"]
+    with site.running("up", ready=READY):
+        first = demos(site)
+        assert first.keys() == {*demo.TITLES.values()}
+        with pytest.raises(ArguendoError, match="Another backend"):
+            site.run("up")
+        site.run("backup", tmp_path / "monday")
+        site.stop(signal.SIGKILL)  # Which waits for Label Studio and the workers to end too.
+
+    restored = Site(tmp_path / "monday", **site.variables | {"ARGUENDO_HOME": f"{tmp_path}/monday"})
+    restored.command = installed["git"]
+    with restored.running("up", ready=READY):
+        assert demos(restored) == first
+    assert restored.process.returncode == 0
 
 
 def stored(site, name):
