@@ -1,6 +1,7 @@
 """The device to run on, the precision that it really has, and how much memory it has left."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import psutil
@@ -13,6 +14,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 GIGABYTE = 2**30
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 class Hardware:
@@ -22,7 +24,7 @@ class Hardware:
         # With int8 weights, the states between layers are float32.
         self.dtype: torch.dtype = getattr(torch, self.precision.replace("int8", "float32"))
         self.is_card = self.device.type == "cuda"
-        self.memory: int = psutil.virtual_memory().total
+        self.memory: int = _main_memory()
         if self.is_card:
             whole = torch.cuda.get_device_properties(self.device).total_memory
             self.memory = min(whole, int((settings.gpu_memory or whole) * GIGABYTE))
@@ -57,6 +59,12 @@ def out_of_memory(subject: str) -> ArguendoError:
         f"The card has too little free memory for {subject}. Stop other programs on it, "
         "raise ARGUENDO_GPU_MEMORY, or set ARGUENDO_DEVICE=cpu."
     )
+
+
+def _main_memory() -> int:
+    limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"
+    total: int = psutil.virtual_memory().total
+    return total if limit == "max" else min(total, int(limit))
 
 
 def _device(wanted: str) -> torch.device:

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 
-NICENESS = {"labels": 0, "objections": 5, "training": 19}
+from arguendo_backend.workers import NICENESS, REPORTED
 
 
 def exit_with_parent() -> None:
@@ -21,16 +21,22 @@ def main(role: str) -> None:
     settings = pickle.load(sys.stdin.buffer)
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
+    from arguendo.errors import ArguendoError
     from arguendo_backend.failures import start_logging
+    from arguendo_backend.store import Store
     from arguendo_backend.workers.labels import Labeller
     from arguendo_backend.workers.objections import Objector
     from arguendo_backend.workers.training import work_off
 
     start_logging()
-    if role == "training":
-        work_off(settings)
-    else:
-        (Labeller if role == "labels" else Objector)(settings).run()
+    try:
+        if role == "training":
+            work_off(settings)
+        else:
+            (Labeller if role == "labels" else Objector)(settings).run()
+    except ArguendoError as error:  # Such as a cluster that is not there.
+        Store(settings.home).report(role, str(error))
+        sys.exit(REPORTED)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The worker that makes the quick labels, and chooses what annotators get next."""
 
 import time
+from contextlib import suppress
 
 from arguendo.errors import ArguendoError
 from arguendo_backend.failures import explain
@@ -18,6 +19,13 @@ BATCH_CHARACTERS = 4000
 
 class Labeller(Predictor):
     role = "labels"
+
+    def run(self) -> None:
+        # After a restart the queues may be full, and the first to need the models an annotator.
+        for project in Project.live(self.store)[-1:]:
+            with suppress(ArguendoError):  # The first task will report it.
+                self.pipeline.load(self.tasks(project, slow=False))
+        super().run()
 
     def urgent(self, project: Project) -> bool:
         return self._label(suggestions.to_label(project, Wanted.NOW, self._batch_tasks))

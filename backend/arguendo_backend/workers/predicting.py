@@ -12,10 +12,12 @@ from arguendo_backend.failures import explain
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Store, objections, suggestions, versions
 from arguendo_backend.store.suggestions import Suggestion
+from arguendo_backend.workers.memory import within_share
 from arguendo_backend.workers.pool import open_pool
 from arguendo_backend.workers.pool.annotating import PooledPipeline
 
 REST_SECONDS = 30  # For a project whose work failed, so that it does not crowd out the others.
+POLL_SECONDS = 0.01  # An annotator may be waiting, and a look takes microseconds.
 
 
 class Predictor(ABC):
@@ -24,7 +26,7 @@ class Predictor(ABC):
     def __init__(self, settings: Settings, models: ModelSettings | None = None) -> None:
         self.settings = settings
         self.store = Store(settings.home)
-        self.models = models or ModelSettings()
+        self.models = within_share(models or ModelSettings(), self.role, settings)
         self.pipeline = PooledPipeline(open_pool(self.models, settings.ray_address))
         self._turns: dict[str, float] = {}  # When each project had, or may have, its next turn.
 
@@ -41,7 +43,7 @@ class Predictor(ABC):
             seen, until = self.store.revision(), time.monotonic() + REST_SECONDS
             if not self.step():
                 while self.store.revision() == seen and time.monotonic() < until:
-                    time.sleep(0.1)
+                    time.sleep(POLL_SECONDS)
 
     def step(self) -> bool:
         """Waiting annotators come first, then queues about to run dry. Otherwise turns."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Store, runs, suggestions
+from arguendo_backend.workers import REPORTED
 
 FIRST_PAUSE, LONGEST_PAUSE = 2, 300  # Seconds before a restart. The pause doubles in between.
 TRAINING_CHECK_SECONDS = 5
@@ -39,7 +40,11 @@ class Worker:
         self.stop()
         if code:
             cause = "was killed, perhaps for lack of memory" if code < 0 else "failed: see the log"
-            self.store.report(self.role, f"The worker {cause}.")
+            then = (
+                "Train again when that is put right" if self.role == "training" else "It restarts"
+            )
+            if code != REPORTED:
+                self.store.report(self.role, f"The worker {cause}. {then}.")
             steady = time.monotonic() - self._started > LONGEST_PAUSE
             self._pause = min(max(FIRST_PAUSE, 0 if steady else self._pause * 2), LONGEST_PAUSE)
             self._resume = time.monotonic() + self._pause

@@ -17,6 +17,7 @@ from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Row, Store, runs, tasks, versions
 from arguendo_backend.studio.client import Studio, UnreachableError
 from arguendo_backend.studio.sync import sync
+from arguendo_backend.workers.memory import within_share
 from arguendo_backend.workers.pool import Pool, open_pool
 from arguendo_exports.dataset.answers import saw_suggestions
 from arguendo_training.gate import Decision
@@ -51,7 +52,7 @@ def work_off(settings: Settings, show: Progress = lambda activity, done: None) -
 class Run:
     def __init__(self, number: int, project: Project, settings: Settings, show: Progress) -> None:
         self.number, self.project, self.settings, self.show = number, project, settings, show
-        self.models = ModelSettings()
+        self.models = within_share(ModelSettings(), "training", settings)
         self.names = [
             task
             for task in project.schema.tasks
