@@ -1,0 +1,121 @@
+"""A real Label Studio and a real backend, for the benchmarks that go through HTTP."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from platformdirs import user_cache_path
+
+from arguendo import Document, Text
+from arguendo_backend.settings import Settings
+from arguendo_backend.store import Project, Row, Store, runs
+from arguendo_backend.studio import launch
+from arguendo_backend.studio.client import Studio
+from arguendo_backend.studio.importing import import_documents
+from arguendo_backend.studio.sync import sync
+from arguendo_backend.studio.wiring import Wiring
+from arguendo_label_config import load_template
+
+ARGUENDO = [sys.executable, "-P", "-c", "from arguendo_backend.cli import main; main()"]
+SPANS_AND_LINKS = """<View><Text name="text" value="$text"/>
+<Labels name="unit" toName="text"><Label value="Premise"/><Label value="Conclusion"/></Labels>
+<Relations><Relation value="supports"/><Relation value="attacks"/></Relations></View>"""
+
+
+@dataclass
+class Deployment:
+    settings: Settings
+    studio: Studio
+    store: Store
+    backend: subprocess.Popen[bytes]
+    created: list[int] = field(default_factory=list)
+
+    def create(self, config: str) -> Row:
+        body = {"title": f"Benchmark {len(self.created) + 1}", "label_config": config}
+        remote: Row = self.studio.call("POST", "projects/", body)
+        self.created.append(remote["id"])
+        return remote
+
+    def connect(self, config: str, documents: Sequence[Document]) -> Project:
+        project, _ = Wiring(self.studio, self.settings, self.store, self.create(config)).connect()
+        project.update(blind_share=0)
+        import_documents(self.studio, project, documents)
+        return sync(self.studio, project)
+
+    def start_training(self, labelled: Sequence[Document]) -> Project:
+        """Returns once the first step is done. Every third document is held out for the gate."""
+        splits = ("train", "train", "dev")
+        placed = [d.model_copy(update={"split": splits[n % 3]}) for n, d in enumerate(labelled)]
+        project = self.connect(whole_config(labelled), placed)
+        if not runs.unfinished(self.store, project):
+            runs.request(project)
+        self.until(lambda: self.training_progress(project) > 0)
+        return project
+
+    def training_progress(self, project: Project) -> float:
+        for run in runs.unfinished(self.store, project):
+            return float(run["progress"])
+        raise SystemExit("Training has ended too soon. Give more labelled documents.")
+
+    def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            if problem := self.store.value("select message from problems"):
+                raise SystemExit(problem)
+            if self.backend.poll() is not None:
+                raise SystemExit("The backend has stopped.")
+            time.sleep(0.2)
+
+
+@contextmanager
+def deployed(**variables: object) -> Iterator[Deployment]:
+    """The backend starts empty. Label Studio keeps its tables, which take a minute to create."""
+    kept = user_cache_path("arguendo", ensure_exists=True) / "benchmarks"
+    kept.mkdir(mode=0o700, exist_ok=True)
+    first = Settings(home=kept, label_studio_port=_free_port())
+    login = launch.write_login(first)
+    with (
+        launch.running(first.label_studio_executable or launch.install(), kept, login),
+        tempfile.TemporaryDirectory() as home,
+    ):
+        own = {
+            "home": home,
+            "host": "127.0.0.1",
+            "port": _free_port(),
+            "label_studio_url": login["ARGUENDO_LABEL_STUDIO_URL"],
+            "label_studio_token": login["ARGUENDO_LABEL_STUDIO_TOKEN"],
+        } | variables
+        named = {f"ARGUENDO_{name.upper()}": str(value) for name, value in own.items()}
+        settings = Settings.load(**own)
+        store = Store(settings.home)
+        command = [*ARGUENDO, "serve"]
+        backend = subprocess.Popen(command, env=os.environ | named, stdout=subprocess.DEVNULL)
+        deployment = Deployment(settings, Studio(settings), store, backend)
+        try:
+            deployment.until(store.address_file.exists)
+            yield deployment
+        finally:
+            backend.terminate()
+            backend.wait()
+            for number in deployment.created:
+                deployment.studio.call("DELETE", f"projects/{number}/", timeout=None)
+
+
+def whole_config(documents: Sequence[Document]) -> str:
+    labels = [span.label for each in documents if isinstance(each, Text) for span in each.spans]
+    return load_template("essay" if isinstance(documents[0], Text) else "tree", labels).config
+
+
+def quick_config(documents: Sequence[Document]) -> str:
+    """It asks for the work that the plain baseline does, and for no more."""
+    return SPANS_AND_LINKS if isinstance(documents[0], Text) else whole_config(documents)
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
