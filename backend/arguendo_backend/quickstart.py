@@ -105,7 +105,7 @@ def wait_for_suggestions(service: Service, show: Callable[[str], None]) -> None:
             waiting.remove(project)
         if store.problems() or all(store.problems(project.key) for project in waiting):
             return
-        if second % 30 == 0:
+        if second % 60 == 30:
             titles = ", ".join(project.title for project in waiting)
-            show(f"Still preparing {titles}. Objections are slow without a GPU.")
+            show(f"Still preparing {titles}. Watch it at {service.settings.address}")
         time.sleep(1)

@@ -75,7 +75,7 @@ def up(
             if store.value("select count(*) from problems"):
                 typer.echo("Suggestions may be missing: the status page says why.")
             elif store.pace("objections") > settings.patience:
-                typer.echo("A task that you reach before its objection is written comes without.")
+                typer.echo("If you outrun the generator, tasks come without their objections.")
             process.wait()
             raise ArguendoError(f"Label Studio stopped. See {store.home / launch.LOG}.")
 
