@@ -90,6 +90,17 @@ def test_imported_tasks_are_prepared_before_they_are_opened(client, work, store,
     assert suggestions.count(project, "s.complete") == settings.window
 
 
+def test_an_event_without_a_body_names_its_project_in_a_header(client, project, monkeypatch):
+    woken = []
+    monkeypatch.setattr(
+        "arguendo_backend.studio.courier.Courier.wake", lambda _, k: woken.append(k)
+    )
+    client.post(
+        "/webhook", json={"action": "ANNOTATION_CREATED"}, headers={"Arguendo-Project": KEY}
+    )
+    assert woken == [KEY]
+
+
 def test_start_training_asks_for_one_run(client, project, store):
     for _ in range(2):
         client.post("/webhook", json={"action": "START_TRAINING", "project": EVENT_PROJECT})

@@ -14,6 +14,7 @@ from arguendo_backend.studio.wiring import Wiring
 
 SYNC_SECONDS = 30
 SWEEP_SECONDS = 600
+YIELD_SECONDS = 1  # After a Submit, Label Studio should serve the next task before it serves us.
 
 
 class Courier:
@@ -21,14 +22,14 @@ class Courier:
         self.store = store
         self.settings = settings
         self.studio = Studio(settings) if settings.label_studio_token else None
-        self._changed: set[str] = set()
+        self._changed: dict[str, float] = {}  # When each is to be synced.
         self._failing: set[str] = set()
         self._shown: dict[str, str] = {}  # The version that Label Studio is known to show.
         self._last: dict[tuple[str, str], float] = defaultdict(lambda: -math.inf)
 
     def wake(self, key: str) -> None:
         """Sync this project soon."""
-        self._changed.add(key)
+        self._changed.setdefault(key, time.monotonic() + YIELD_SECONDS)
 
     def round(self) -> None:
         for project in Project.where(self.store):
@@ -44,8 +45,8 @@ class Courier:
         if not self.studio:
             return
         routine = self._due(project, "sync", SYNC_SECONDS)
-        if routine or project.key in self._changed:
-            self._changed.discard(project.key)
+        if routine or time.monotonic() >= self._changed.get(project.key, math.inf):
+            self._changed.pop(project.key, None)
             sweep = self._due(project, "sweep", SWEEP_SECONDS)
             project = sync(self.studio, project, sweep)
             if project.wiring and sweep:

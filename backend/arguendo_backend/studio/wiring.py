@@ -15,6 +15,7 @@ from arguendo_backend.studio.client import RefusedError, Studio, project_key
 from arguendo_backend.studio.sync import sync
 from arguendo_label_config import Schema
 
+PROJECT_HEADER = "Arguendo-Project"
 ADVICE = (
     "Start `arguendo serve` first, with the same ARGUENDO_HOME and ARGUENDO_PASSWORD. "
     "--backend-url names it as Label Studio sees it. For a local or private address, Label Studio "
@@ -118,7 +119,8 @@ class Wiring:
 
     def _plan(self, version: str, overlap: float | None) -> Iterator[Change]:
         yield from self._backend(version)
-        yield from self._webhook()
+        # label-studio-ml's runner, which leaves no address, needs events with a body.
+        yield from self._webhook(bare=self.store.address_file.exists())
         yield from self._project(_settings(version, overlap))
 
     def _undo(self, wiring: Row) -> Iterator[Change]:
@@ -127,8 +129,11 @@ class Wiring:
                 yield Change(f"Remove the model at {self.url}", "DELETE", f"ml/{model['id']}")
             if hook := self._hook():
                 yield Change("Remove its webhook", "DELETE", f"webhooks/{hook['id']}/")
-        elif (model := self._model()) and model["title"] != wiring["by_hand"]:
-            yield from self._backend(wiring["by_hand"])
+        else:
+            if (model := self._model()) and model["title"] != wiring["by_hand"]:
+                yield from self._backend(wiring["by_hand"])
+            if self._hook():
+                yield from self._webhook(bare=False)
         yield from self._project(wiring["restore"])
 
     def _backend(self, title: str) -> Iterator[Change]:
@@ -146,14 +151,16 @@ class Wiring:
             path = f"ml/{model['id']}"
             yield Change(f"Update the model at {self.url}", "PATCH", path, shown | login)
 
-    def _webhook(self) -> Iterator[Change]:
+    def _webhook(self, bare: bool) -> Iterator[Change]:
+        """Submit waits while an event's body is made, so a `bare` one only names its project."""
         # Label Studio does not send the model's password with its events.
         login = b64encode(f"{USER}:{self.password}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}"} if self.password else {}
         body = {
             "url": f"{self.url}/webhook",
-            "headers": {"Authorization": f"Basic {login}"} if self.password else {},
+            "headers": headers | ({PROJECT_HEADER: project_key(self.remote)} if bare else {}),
             "is_active": True,
-            "send_payload": True,
+            "send_payload": not bare,
             "send_for_all_actions": True,
         }
         if not (hook := self._hook()):

@@ -9,6 +9,7 @@ from arguendo_backend import answering
 from arguendo_backend.service import Service
 from arguendo_backend.store import Project, Row, registry, runs
 from arguendo_backend.studio.client import project_key
+from arguendo_backend.studio.wiring import PROJECT_HEADER
 
 MOST_VALUES = 5_000_000
 
@@ -52,7 +53,8 @@ def predict(service: Service, body: Any) -> list[Row | list[Row]]:
 
 def webhook(service: Service, body: Any) -> None:
     event = Event.model_validate(body)
-    key = project_key(event.project.model_dump(mode="json")) if event.project else ""
+    named = request.headers.get(PROJECT_HEADER, "")
+    key = project_key(event.project.model_dump(mode="json")) if event.project else named
     if not (project := Project.get(service.store, key)):
         return
     service.courier.wake(project.key)
