@@ -9,6 +9,7 @@ from benchmarks import (
     growth,
     judging,
     kialo,
+    length,
     memory,
     microtexts,
     paragraphs,
@@ -36,7 +37,7 @@ app.command("conversion")(conversion.main)
 app.command("unprepared")(waiting.unprepared)
 app.command("prepared")(waiting.prepared)
 app.command("commands")(commands.main)
-app.command("tasks")(growth.tasks)
-app.command("length")(growth.length)
+app.command("tasks")(growth.main)
+app.command("length")(length.main)
 app.command("memory")(memory.main)
 app()

@@ -1,44 +1,38 @@
-"""Ten times the tasks, the text or the tree: CPU time and peak memory."""
+"""Ten times the tasks: CPU time and peak memory."""
 
 import json
 import multiprocessing
 import random
-import resource
-import sys
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arguendo import Document, Text, Tree
-from arguendo.names import TaskName
-from arguendo_backend import datasets, demo
+from arguendo_backend import datasets
 from arguendo_backend.settings import Settings
 from arguendo_backend.store import Project, Row, Store, registry, suggestions, versions
 from arguendo_backend.studio import publishing
 from arguendo_backend.studio.client import PAGE, Studio, project_key
 from arguendo_backend.studio.sync import sync
-from arguendo_exports import read
 from arguendo_exports.dataset import write_dataset
-from benchmarks.common import print_table
 from benchmarks.deployment import SPANS_AND_LINKS
 
 MOMENT = "2027-01-01T00:00:00Z"
 REMOTE = {"id": 1, "created_at": MOMENT, "title": "Growth", "label_config": SPANS_AND_LINKS}
-WORDS = "town bus lane park school rent shop river bridge noise tax night light road tree".split()  # noqa: SIM905
 ANNOTATED_EVERY = 10
-QUICK_TASKS: list[TaskName] = ["spans", "relations", "sufficiency", "stance", "specificity"]
 
 
-def tasks(count: int = 10_000) -> None:
+def main(count: int = 10_000) -> None:
     """The backend's own work on a project of --count tasks, and of ten times as many.
 
     A tenth are annotated. Label Studio is simulated, so its share is left out.
     """
+    from benchmarks.common import print_table  # Or each step's process would import torch.
+
     steps: dict[str, Callable[[Project, Studio], float]] = {
         "First sync": _sweep,
         "Comparing every task": _sweep,
@@ -58,35 +52,6 @@ def tasks(count: int = 10_000) -> None:
         for name, both in results.items()
     ]
     print_table(["", f"{count:,} tasks", f"{10 * count:,} tasks", "Times the time"], *rows)
-
-
-def length(files: list[Path], characters: int = 2000, claims: int = 20) -> None:
-    """The quick labels for the files' texts joined into one, and for their largest tree."""
-    from arguendo.pipeline import Pipeline
-
-    documents = [document.unlabelled() for document in read(files)]
-    joined = "\n\n".join(each.text for each in documents if isinstance(each, Text))
-    trees = (each.claims for each in documents if isinstance(each, Tree))
-    largest = max(trees, key=len, default=[])
-    cases: dict[str, list[Document]] = {}
-    if len(joined) >= 10 * characters:  # Ten short texts, and the long one that they make.
-        starts = range(0, 10 * characters, characters)
-        parts = [joined[start : start + characters] for start in starts]
-        name = f"Text of {characters:,} characters"
-        cases[name] = [Text(id="1", text=text) for text in [*parts, "".join(parts)]]
-    if len(largest) > 10 * claims:
-        sizes = (claims + 1, 10 * claims + 1)
-        cases[f"Tree of {claims} edges"] = [Tree(id="1", claims=largest[:size]) for size in sizes]
-    rows = []
-    for name, (*small, large) in cases.items():
-        seconds = []
-        for group in small, [large]:
-            pipeline = Pipeline()  # A new one remembers nothing.
-            annotate = partial(pipeline.annotate, tasks=QUICK_TASKS)
-            annotate(demo.documents("argument" if isinstance(large, Text) else "tree")[:1])
-            seconds.append(sum(_cpu_seconds(partial(annotate, [d])) for d in group) / len(group))
-        rows.append([name, *(f"{s:.2f}" for s in seconds), f"{seconds[1] / seconds[0]:.1f}"])
-    print_table(["CPU seconds", "Once", "Ten times as long", "Ratio"], *rows)
 
 
 class SimulatedStudio(Studio):
@@ -116,10 +81,10 @@ def _stamp(number: int) -> Row:
 
 
 def _task(number: int) -> Row:
-    chance = random.Random(number)
-    premise, conclusion = (" ".join(chance.choices(WORDS, k=12)) for _ in range(2))
-    text = f"The {premise} is why we say that the {conclusion} should be there."
-    span = {"start": 0, "end": len(premise) + 4, "labels": ["Premise"]}
+    street, people, year, cost = random.Random(number).sample(range(2000, 100_000), 4)
+    premise = f"Last year {people} people took bus {number} from street {street} to the school"
+    text = f"{premise}, so the town should spend {cost} dollars on line {year} this summer."
+    span = {"start": 0, "end": len(premise), "labels": ["Premise"]}
     result = [{"id": "a", "from_name": "unit", "to_name": "text", "type": "labels", "value": span}]
     answer = {"id": number, "result": result, "completed_by": 1, "created_at": MOMENT}
     answer |= {"was_cancelled": False, "parent_prediction": None}
@@ -132,16 +97,17 @@ def _measure(
 ) -> tuple[float, float]:
     (project,) = Project.where(Store(home))
     seconds = step(project, SimulatedStudio(size))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    # Linux's own figure, since `getrusage` starts from the parent's peak.
+    kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return seconds, int(kilobytes[0]) / 2**10
 
 
 def _sweep(project: Project, studio: Studio) -> float:
-    return _cpu_seconds(lambda: sync(studio, project, sweep=True))
+    return cpu_seconds(lambda: sync(studio, project, sweep=True))
 
 
 def _routine(project: Project, studio: Studio) -> float:
-    return _cpu_seconds(lambda: sync(studio, project))
+    return cpu_seconds(lambda: sync(studio, project))
 
 
 def _promote(project: Project, studio: Studio) -> float:
@@ -161,15 +127,15 @@ def _promote(project: Project, studio: Studio) -> float:
             publishing.publish(studio, project.reread())
             publishing.advance(project.reread(), settings)
 
-    return _cpu_seconds(promote)
+    return cpu_seconds(promote)
 
 
 def _export(project: Project, studio: Studio) -> float:
     output = project.store.home / "export"
-    return _cpu_seconds(lambda: write_dataset(datasets.build(project), "jsonl", output, False, ""))
+    return cpu_seconds(lambda: write_dataset(datasets.build(project), "jsonl", output, False, ""))
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
+def cpu_seconds(work: Callable[[], object]) -> float:
     began = time.process_time()
     work()
     return time.process_time() - began
