@@ -48,7 +48,8 @@ class AdapterFiles:
             raise ArguendoError(f"{folder} is not a usable adapter: {error}") from error
         return cls(
             manifest,
-            LoraConfig.from_peft_type(**config),
+            # An older peft warns of every option that it does not know, even an unused one.
+            LoraConfig.from_peft_type(**{k: v for k, v in config.items() if v is not None}),
             {name.removeprefix(PEFT_PREFIX): weight for name, weight in weights.items()},
         )
 

@@ -8,10 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 import torch
+from cachetools import LRUCache, cachedmethod
 from torch import Tensor
 
 TokenIds = tuple[int, ...]
 KEPT_TEXTS = 4096
+KEPT_TOKENS = 500_000
 
 # A line break inside a sentence is only wrapping.
 PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|(?<=[.!?:\"”])[^\S\n]{0,8}\n")
@@ -40,6 +42,7 @@ class Tokenizer:
         self.room = window - 2
         # A claim is in several pairs, for each of several tasks.
         self._ids = lru_cache(KEPT_TEXTS)(lambda text: tuple(self._encode(text).ids[:window]))
+        self._texts = LRUCache[str, TokenizedText](KEPT_TOKENS, lambda kept: len(kept.ids) + 1)
 
     def pair(self, first: str, second: str, *more: str) -> tuple[TokenIds, bool]:
         """One input for two texts, and whether they had to be shortened to fit.
@@ -54,6 +57,7 @@ class Tokenizer:
         kept_a = a[: room - len(kept_b)]
         return self.wrap([*kept_a, self.separator, *kept_b]), len(a) + len(b) > room
 
+    @cachedmethod(lambda self: self._texts)
     def text(self, text: str) -> TokenizedText:
         tokens = TokenizedText([], [], [])
         breaks = [match.end() for match in PARAGRAPH_BREAK.finditer(text)]

@@ -125,6 +125,8 @@ def _decode(
     links: dict[int, Relation | None] = {}
     for cell in by_target.flatten().argsort(descending=True, stable=True).tolist():
         source, column = divmod(cell, by_target.shape[1])
+        if len(links) == len(spans):
+            break
         if source in links:
             continue
         if column == 0:

@@ -1,9 +1,12 @@
 """What only a real card can show."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 
-from arguendo import ArguendoError
 from arguendo.models.generator import Prompt, Request
 from arguendo.pipeline import Pipeline
 from arguendo_training.evaluation import evaluate
@@ -70,7 +73,9 @@ def test_batches_that_exceed_the_cap_are_halved(on_card, monkeypatch):
     assert torch.cuda.memory_stats()["num_ooms"] > failures
 
 
-def test_a_cap_below_the_models_says_what_to_do(on_card):
-    torch.cuda.empty_cache()
-    with pytest.raises(ArguendoError, match="raise ARGUENDO_GPU_MEMORY"):
-        on_card(gpu_memory=1e-6).annotate(TEXTS * 100, ["spans"])
+def test_a_cap_below_the_models_says_what_to_do(tiny_env):
+    # A process of its own: here, memory that other tests have freed would still be within reach.
+    variables = os.environ | tiny_env | {"ARGUENDO_DEVICE": "cuda", "ARGUENDO_GPU_MEMORY": "1e-6"}
+    command = [sys.executable, "-c", "from arguendo.pipeline import Pipeline; Pipeline().load()"]
+    ended = subprocess.run(command, env=variables, capture_output=True, text=True)
+    assert "raise ARGUENDO_GPU_MEMORY" in ended.stderr
