@@ -88,7 +88,7 @@ def _task(number: int) -> Row:
     result = [{"id": "a", "from_name": "unit", "to_name": "text", "type": "labels", "value": span}]
     answer = {"id": number, "result": result, "completed_by": 1, "created_at": MOMENT}
     answer |= {"was_cancelled": False, "parent_prediction": None}
-    task = _stamp(number) | {"project": 1, "data": {"text": text}, "predictions": []}
+    task: Row = _stamp(number) | {"project": 1, "data": {"text": text}, "predictions": []}
     return task | {"annotations": [answer] * task["total_annotations"]}
 
 

@@ -76,7 +76,7 @@ def prepared(files: list[Path], count: int = 20) -> None:
             raise SystemExit(f"The files must make at least {count + 2 * WINDOW} tasks.")
         site.until(lambda: suggestions.ready(project) >= WINDOW)
         opened = {number: _next(site, number) for number in (bare, project.id)}
-        waits: dict[int, list[tuple[float, float]]] = {bare: [], project.id: []}
+        waits: dict[int, list[list[float]]] = {bare: [], project.id: []}
         for done in range(1, count + 1):
             # An annotator who draws the labels submits as much as one who accepts them.
             (shown,) = opened[project.id]["predictions"]
@@ -86,12 +86,12 @@ def prepared(files: list[Path], count: int = 20) -> None:
                 site.studio.call("POST", path, answer | {"result": shown["result"]})
                 submitted = time.perf_counter()
                 opened[number] = _next(site, number)
-                waits[number].append((submitted - began, time.perf_counter() - submitted))
+                waits[number].append([submitted - began, time.perf_counter() - submitted])
             site.until(partial(_has_caught_up, project, done))
             time.sleep(THINKING_SECONDS)
     rows = []
-    for name, part in [("Submit", slice(1)), ("Next task", slice(1, 2)), ("Both", slice(2))]:
-        alone, ours = (median(sum(wait[part]) for wait in each) for each in waits.values())
+    for name, first, end in [("Submit", 0, 1), ("Next task", 1, 2), ("Both", 0, 2)]:
+        alone, ours = (median(sum(w[first:end]) for w in each) for each in waits.values())
         rows.append([name, f"{1000 * alone:.0f}", f"{1000 * ours:.0f}", f"{ours / alone:.2f}"])
     title = f"Milliseconds, median of {count} among {len(same):,} tasks"
     print_table([title, "No backend", "Arguendo", "Ratio"], *rows)

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from arguendo.errors import ArguendoError
@@ -101,7 +102,7 @@ class Spread(Pool):
         started: deque[Future[T]] = deque()
         try:
             for arguments in calls:
-                started.append(self._threads.submit(self.run, job, **arguments))
+                started.append(self._threads.submit(partial(self.run, job, **arguments)))
                 # Twice the places, so that one slow job does not leave the others idle.
                 while len(started) >= 2 * len(self._places()):
                     yield started.popleft().result()
