@@ -1,7 +1,8 @@
 import pytest
 
-from arguendo.document import Text, Verdict
-from arguendo_training.gate import Exam, choose_exam, decide
+from arguendo.document import Span, Text, Verdict
+from arguendo_label_config import Schema, load_template
+from arguendo_training.gate import Exam, Marks, choose_exam, decide, mark
 from arguendo_training.selection import Candidate, Choice, choose, most_useful, uncertainty
 
 
@@ -54,8 +55,45 @@ def test_the_gate_takes_the_first_exam_with_enough_labels():
     assert [choose_exam([blind, all_dev], n) for n in (4, 10, 20)] == [blind, all_dev, None]
 
 
+def judge(serving, candidate, truth=(True, False) * 5):
+    """Each model is given as its chances of the right answer."""
+    schema = Schema.parse(load_template("argument").config)
+
+    def texts(chances):
+        sufficient = [p if answer else 1 - p for p, answer in zip(chances, truth, strict=True)]
+        verdicts = [Verdict(sufficient=p > 0.5, probability=p) for p in sufficient]
+        return [Text(id="a", text="a", verdicts=[verdict]) for verdict in verdicts]
+
+    gold = texts([1] * len(truth))
+    old, new = (mark("sufficiency", gold, texts(model), schema) for model in (serving, candidate))
+    return decide(Exam("dev", gold, len(gold)), old, new)
+
+
 @pytest.mark.parametrize(
-    ("score", "promote"), [(0.8, True), (0.7, False), (0.6, False), (float("nan"), False)]
+    ("serving", "candidate", "verdict"),
+    [
+        ([0.9] * 7 + [0.2] * 3, [0.9] * 10, "Better"),
+        ([0.7] * 9 + [0.2], [0.9] * 9 + [0.4], "Better"),  # The same answers, with better odds.
+        ([0.9] * 9 + [0.2], [0.9] * 9 + [0.2], "Not clearly better"),
+        ([0.9] * 9 + [0.4], [0.55] * 10, "Not clearly better"),  # Lucky guesses.
+        ([0.9] * 7 + [0.1] * 3, [0.1] * 2 + [0.9] * 8, "Not clearly better"),  # 3 won, 2 lost.
+        ([0.55] * 10, [0.99] * 9 + [0.45], "Worse"),  # Better odds do not make up for an error.
+    ],
 )
-def test_only_a_better_candidate_passes(score, promote):
-    assert decide(Exam("dev", [], 12), 0.7, score).promote is promote
+def test_only_a_clearly_better_candidate_passes(serving, candidate, verdict):
+    decision = judge(serving, candidate)
+    assert (decision.reason.split(":")[0], decision.promote) == (verdict, verdict == "Better")
+
+
+def test_a_score_that_is_not_a_number_never_passes():
+    broken = Marks(float("nan"), [0, 0])
+    assert not decide(Exam("dev", [], 2), Marks(0.5, [1, 0]), broken).promote
+
+
+def test_spans_are_compared_text_by_text():
+    def spanned(end):
+        return Text(id="a", text="abc", spans=[Span(id="s", start=0, end=end, label="Premise")])
+
+    schema = Schema.parse(load_template("essay").config)
+    marks = mark("spans", [spanned(2)] * 2, [spanned(2), spanned(3)], schema)
+    assert marks == Marks(0.5, [0, 1])

@@ -11,8 +11,9 @@ from arguendo.pipeline import Pipeline
 from arguendo.tasks.windowed import overlapping
 from arguendo_label_config import Schema
 from arguendo_label_config.labels import labels_of
-from arguendo_training.evaluation import evaluate
-from arguendo_training.gate import Decision, Exam, choose_exam, decide
+from arguendo_training.evaluation import predict
+from arguendo_training.gate import Decision, Exam, Marks, choose_exam, decide, mark
+from arguendo_training.gold import gold_for
 from arguendo_training.loop import train
 
 T = TypeVar("T")
@@ -76,19 +77,19 @@ def retrain(
         [d for d in ds if d not in slips] for ds in (material.train, material.tuning)
     )
 
-    def score(adapters: Mapping[TaskName, Path]) -> float:
-        scores = evaluate(pipeline, exam.documents, [task], material.schema.template, adapters)
-        if task not in scores:
-            raise ArguendoError("None of the held-out labels can be scored.")
-        return scores[task].headline
+    def sit(adapters: Mapping[TaskName, Path]) -> Marks:
+        predicted = predict(pipeline, task, gold, material.schema.template, adapters)
+        return mark(task, gold, predicted, material.schema)
 
     try:
-        to_beat = score(serving)
+        if not (gold := gold_for(task, exam.documents, pipeline, serving)):
+            raise ArguendoError("None of the held-out labels can be scored.")
+        to_beat = sit(serving)
         # Always from the starter, so that labels which were corrected since leave no trace.
         train(task, learning, tuning, output, models=pipeline, on_progress=on_progress)
     except ArguendoError as error:
         return Decision(False, f"Not trained: {error}")
-    decision = decide(exam, to_beat, score({**serving, task: output}))
+    decision = decide(exam, to_beat, sit({**serving, task: output}))
     if slips:
         named = ", ".join(document.id for document in slips[:5])
         note = f" Left out {len(slips)} texts whose spans overlap, such as {named}."
