@@ -4,7 +4,7 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +36,15 @@ def write_sheet(
     sheet: Path,
     key: Path,
     sets: str = "LFD,MAFALDA,Essays",
-    each: int = 34,
-    most_words: int = 70,
-    rewrites: int = 21,
+    count: int = 102,
+    most_words: int = 60,
+    rewrites: int = 20,
 ) -> None:
     """Object to arguments that both people and the verdict call insufficient, and rewrite some."""
     pipeline = Pipeline()
-    by_set = [_weak(load(folder, name), each, most_words, pipeline) for name in sets.split(",")]
-    texts = pipeline.annotate(chain(*zip(*by_set, strict=False)), ["objections"], "argument")
+    by_set = [_weak(load(folder, name), most_words, pipeline) for name in sets.split(",")]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*by_set)))
+    texts = pipeline.annotate(list(islice(in_turn, count)), ["objections"], "argument")
     objections = {
         "Arguendo": [text.verdicts[0].objection for text in texts],
         "Direct prompting": pipeline.models.complete(DIRECT, [Request(t.text) for t in texts]),
@@ -90,14 +91,11 @@ def score_sheet(judged: Path, key: Path) -> None:
     )
 
 
-def _weak(gold: Sequence[Text], count: int, most_words: int, pipeline: Pipeline) -> list[Text]:
-    found: list[Text] = []
+def _weak(gold: Sequence[Text], most_words: int, pipeline: Pipeline) -> Iterator[Text]:
     for text in gold:
-        short = len(text.text.split()) <= most_words
-        if len(found) < count and short and not text.verdicts[0].sufficient:
+        if len(text.text.split()) <= most_words and not text.verdicts[0].sufficient:
             (judged,) = pipeline.annotate([text], ["spans", "sufficiency"], "argument")
-            found += [judged for verdict in judged.verdicts if not verdict.sufficient]
-    return found
+            yield from (judged for verdict in judged.verdicts if not verdict.sufficient)
 
 
 def _rewrites(texts: Sequence[Text], pipeline: Pipeline) -> Iterator[tuple[Row, Row]]:

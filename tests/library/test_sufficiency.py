@@ -114,7 +114,7 @@ def test_a_bad_objection_is_not_well_formed(text):
 
 
 def test_the_best_candidate_is_kept_and_only_for_an_insufficient_verdict(chat_server, monkeypatch):
-    drawn = iter(["Some bees feed on poisonous flowers.", GOOD, "Honey is not safe.", DENIAL])
+    drawn = iter(["Some bees feed on poisonous flowers.", GOOD, DENIAL])
     chat_server.answer = lambda body: next(drawn)
     monkeypatch.setattr(objections, "merit", lambda found, run: [len(t) for _, t in found])
     monkeypatch.setattr(objections, "denies_premise", lambda text, *_: "sugar" in text)

@@ -20,6 +20,10 @@ class Argument:
         return " ".join(self.premises)
 
     @property
+    def prose(self) -> str:
+        return self.grounds + continuing(" So " if self.premises else "", self.conclusion)
+
+    @property
     def is_question(self) -> bool:
         """A question alone claims nothing. After premises, it is a rhetorical conclusion."""
         return not self.premises and self.conclusion.endswith("?")

@@ -36,7 +36,7 @@ def is_well_formed(text: str, argument: Argument) -> bool:
     given = f"{argument.grounds} {argument.conclusion}".lower()
     return (
         is_sentence(text)
-        and len(new_stems(text, argument)) >= FEWEST_NEW_WORDS
+        and len(stems(text) - stems(given)) >= FEWEST_NEW_WORDS
         and all(word.lower() in given for word in META_WORDS.findall(text))
     )
 
@@ -57,10 +57,6 @@ def denies_premise(text: str, argument: Argument, run: Run) -> bool:
         return False
     both_ways = run.models.encoder.nli([(text, argument.grounds), (argument.grounds, text)])
     return all(judgement["contradiction"] > 0.5 for judgement in both_ways)
-
-
-def new_stems(text: str, argument: Argument) -> set[str]:
-    return stems(text) - stems(f"{argument.grounds} {argument.conclusion}")
 
 
 def stems(text: str) -> set[str]:

@@ -16,15 +16,13 @@ from arguendo.tasks.sufficiency.casa import Trace
 from arguendo.tasks.sufficiency.drafts import (
     denies_premise,
     is_well_formed,
-    new_stems,
     stances,
     stems,
 )
 
 NO_GOOD_DRAFT = "A verdict has no objection: no draft was good enough, or its argument is too long."
-ROUNDS = 2
-DRAWS_A_ROUND = 4
-AMPLE_NEW_WORDS = 8
+ROUNDS = 3
+DRAWS_A_ROUND = 3
 LEADING_BUT = re.compile(r"^(?:However,|But|Yet) (\w)")
 
 
@@ -91,16 +89,18 @@ def is_human_objection(verdict: Verdict) -> bool:
 
 
 def merit(candidates: Sequence[tuple[Argument, str]], run: Run) -> list[float]:
-    """How concretely each text opposes its conclusion; 0 if it does not.
+    """How clearly each text opposes its argument; 0 if it does not.
 
-    NLI misses objections that undercut without denying, so opposition is the stance adapter's call.
+    NLI misses objections that undercut without denying, so the stance adapter has a say too.
     """
-    found = stances([(text, argument.conclusion) for argument, text in candidates], run)
-    merits = []
-    for (argument, text), stance in zip(candidates, found, strict=True):
-        concrete = min(len(new_stems(text, argument)) / AMPLE_NEW_WORDS, 1)
-        merits.append(stance["con"] * concrete if stance["con"] > 0.5 else 0.0)
-    return merits
+    found = stances([(text, argument.prose) for argument, text in candidates], run)
+    judgements = run.models.encoder.nli([(text, a.conclusion) for a, text in candidates])
+    return [
+        stance["con"] + nli["contradiction"] - nli["entailment"]
+        if stance["con"] > 0.5 > nli["entailment"]
+        else 0.0
+        for stance, nli in zip(found, judgements, strict=True)
+    ]
 
 
 def _lacking(document: Text) -> list[tuple[Verdict, Argument]]:
