@@ -4,6 +4,7 @@ The generator writes one sentence at a time: more evidence, or a narrower conclu
 whole text, it gives in to the objection and drops the writer's words.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import product
 from pathlib import Path
@@ -22,6 +23,7 @@ from arguendo.tasks.sufficiency.drafts import is_sentence, is_well_formed, stanc
 DRAWS = 3
 KEPT = 2  # Of each kind of sentence. Every combination of them is judged.
 EVIDENCE_OPENING = " After all, "
+GIVING_IN = re.compile(r"^(While|Although|However)\b|, (but|though|although)\b")
 
 
 class Revision(BaseModel):
@@ -75,9 +77,11 @@ def _rewrites(document: Text, run: Run) -> list[Text]:
     rewrites = []
     for verdict, argument in judged_arguments(document):
         if verdict.objection and verdict.conclusion:
-            question = prompts.argument_and_objection(argument, verdict.objection)
-            evidence = _evidence(_drafts(prompts.EVIDENCE, question, run), argument, run)
-            claims = _narrower(_drafts(prompts.NARROWER_CLAIM, question, run), argument, run)
+            question = prompts.evidence(argument, verdict.objection)
+            findings = _in_favour(prompts.EVIDENCE, question, argument, run)
+            evidence = [text for text in findings if is_well_formed(text, argument)]
+            question = prompts.narrower_claim(argument)
+            claims = _in_favour(prompts.NARROWER_CLAIM, question, argument, run)
             rewrites += [
                 _rewritten(document, verdict.conclusion, claim, sentence)
                 for claim, sentence in product([None, *claims[:KEPT]], [None, *evidence[:KEPT]])
@@ -86,24 +90,17 @@ def _rewrites(document: Text, run: Run) -> list[Text]:
     return rewrites
 
 
-def _drafts(prompt: Prompt, question: str, run: Run) -> list[str]:
+def _in_favour(prompt: Prompt, question: str, argument: Argument, run: Run) -> list[str]:
+    """The drafts that stay on the writer's side, those most clearly for the conclusion first."""
     drawn = run.models.complete(prompt, [Request(question, n) for n in range(DRAWS)])
-    return [text for text in dict.fromkeys(drawn) if is_sentence(text)]
-
-
-def _evidence(drafts: list[str], argument: Argument, run: Run) -> list[str]:
-    """The drafts that speak for the conclusion, the strongest first."""
-    drafts = [text for text in drafts if is_well_formed(text, argument)]
+    drafts = [
+        text
+        for text in dict.fromkeys(drawn)
+        if is_sentence(text) and text != argument.conclusion and not GIVING_IN.search(text)
+    ]
     found = stances([(text, argument.conclusion) for text in drafts], run)
     support = {text: stance["pro"] for text, stance in zip(drafts, found, strict=True)}
     return sorted((text for text in drafts if support[text] > 0.5), key=lambda t: -support[t])
-
-
-def _narrower(drafts: list[str], argument: Argument, run: Run) -> list[str]:
-    """The drafts that follow from the conclusion, so that they cannot have changed sides."""
-    drafts = [text for text in drafts if text != argument.conclusion]
-    found = run.models.encoder.nli([(argument.conclusion, text) for text in drafts])
-    return [text for text, nli in zip(drafts, found, strict=True) if nli["entailment"] > 0.5]
 
 
 def _rewritten(original: Text, conclusion: str, claim: str | None, evidence: str | None) -> Text:

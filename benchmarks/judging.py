@@ -45,7 +45,7 @@ def write_sheet(
     by_set = [_weak(load(folder, name), most_words, pipeline) for name in sets.split(",")]
     in_turn = filter(None, chain.from_iterable(zip_longest(*by_set)))
     texts = pipeline.annotate(list(islice(in_turn, count)), ["objections"], "argument")
-    objections = {
+    objections: dict[str, Sequence[str | None]] = {
         "Arguendo": [text.verdicts[0].objection for text in texts],
         "Direct prompting": pipeline.models.complete(DIRECT, [Request(t.text) for t in texts]),
     }

@@ -73,4 +73,13 @@ def test_more_good_premises_do_not_count_against_an_argument(pipeline):
     ],
 )
 def test_what_only_an_expert_could_judge_is_left_in_doubt(pipeline, text):
-    assert 0.25 < judge(pipeline, text).probability < 0.75
+    assert 0.35 < judge(pipeline, text).probability < 0.65
+
+
+def test_a_projects_own_adapter_may_be_sure_of_technical_matters(pipeline):
+    text = parse_text("d", "[1>2 One lab mouse lived longer], so [2 the enzyme cures all cancers].")
+    (shipped,) = pipeline.annotate([text], ["sufficiency"])
+    (own,) = pipeline.annotate(
+        [text], ["sufficiency"], adapters={"sufficiency": STARTERS / "sufficiency"}
+    )
+    assert own.verdicts[0].probability < 0.2 < shipped.verdicts[0].probability < 0.5

@@ -19,8 +19,7 @@ def revise(chat_server, monkeypatch):
     """Revises TEXT, while a function of a text's words gives its probability of sufficiency."""
     chat_server.answer = lambda body: ANSWERS[body["messages"][0]["content"]]
     encoder = chat_server.pipeline.models.encoder
-    entailed = {"entailment": 1, "contradiction": 0}
-    monkeypatch.setattr(encoder, "nli", lambda pairs: [entailed] * len(pairs))
+    monkeypatch.setattr(encoder, "nli", lambda pairs: [{"contradiction": 0}] * len(pairs))
     monkeypatch.setattr(revision, "stances", lambda pairs, run: [{"pro": 1}] * len(pairs))
     monkeypatch.setattr(objections, "merit", lambda found, run: [1] * len(found))
 
@@ -65,3 +64,9 @@ def test_a_generator_that_fails_midway_leaves_the_verdict_and_the_objection(revi
     result = revise(lambda text: 0.2)
     assert (result.before.verdicts[0].objection, result.after) == (objection, None)
     assert "HTTP 500" in result.before.warnings[0]
+
+
+def test_a_draft_that_gives_in_to_the_objection_is_not_used(revise, chat_server):
+    answer = chat_server.answer
+    chat_server.answer = lambda body: answer(body).replace("sooner.", "sooner, but not by much.")
+    assert revise(lambda text: 0.1 + 0.8 * ("trial" in text)).after is None

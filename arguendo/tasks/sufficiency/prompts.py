@@ -22,8 +22,12 @@ def argument(given: Argument) -> str:
     return f"{_case(given)}\nEven if the evidence is true, why might the claim be wrong?"
 
 
-def argument_and_objection(given: Argument, objection: str) -> str:
-    return f"{_case(given)}\nDoubt: {objection}"
+def evidence(given: Argument, objection: str) -> str:
+    return f"{_case(given)}\nDoubt: {objection}\nWhat new finding shows that the claim is right?"
+
+
+def narrower_claim(given: Argument) -> str:
+    return f"{_case(given)}\nSay the claim more cautiously."
 
 
 def _case(given: Argument) -> str:
@@ -115,34 +119,29 @@ OBJECTION = Prompt(
     temperature=0.6,
 )
 
-
-def _repairs(answers: dict[Argument, str]) -> tuple[tuple[str, str], ...]:
-    return tuple((argument_and_objection(a, _OBJECTIONS[a]), text) for a, text in answers.items())
-
+_FINDINGS = {
+    _SIGN: "No rival closed that month, and the branches without a new sign saw no rise.",
+    _DENTISTS: "In a survey of 9,000 patients, most said that their dentist was rude too.",
+    _TRAMS: "An independent study found that trams would cost less than buses over time.",
+    _FUND: "Audits show that its fees are low and its returns have beaten the market.",
+}
 
 EVIDENCE = Prompt(
     "You defend the claim. In one sentence, report a new finding that removes the doubt and "
     "proves the claim right.",
-    _repairs(
-        {
-            _SIGN: "No rival closed that month, and the branches without a new sign saw no rise.",
-            _DENTISTS: "In a survey of 9,000 patients, most said that their dentist was rude too.",
-            _TRAMS: "An independent study found that trams would cost less than buses over time.",
-            _FUND: "Audits show that its fees are low and its returns have beaten the market.",
-        }
-    ),
+    tuple((evidence(given, _OBJECTIONS[given]), found) for given, found in _FINDINGS.items()),
     max_tokens=48,
 )
 
+_NARROWER_CLAIMS = {
+    _DENTISTS: "Some dentists are rude.",
+    _SIGN: "The sign may be one reason why sales rose.",
+    _TRAMS: "The town should consider a tram line among its options.",
+    _FUND: "This pension fund is popular enough to be worth a closer look.",
+}
+
 NARROWER_CLAIM = Prompt(
-    "Rewrite the claim as a more modest one, which the evidence supports in spite of the doubt.",
-    _repairs(
-        {
-            _DENTISTS: "Some dentists are rude.",
-            _SIGN: "The sign may be one reason why sales rose.",
-            _TRAMS: "The town should consider a tram line among its options.",
-            _FUND: "This pension fund is popular enough to be worth a closer look.",
-        }
-    ),
-    max_tokens=40,
+    "Rewrite the claim as a short, more modest one that the evidence supports.",
+    tuple((narrower_claim(given), claim) for given, claim in _NARROWER_CLAIMS.items()),
+    max_tokens=32,
 )

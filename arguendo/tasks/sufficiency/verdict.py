@@ -16,6 +16,8 @@ from arguendo.tasks.sufficiency.argument import Argument, Structure, judged_argu
 LABELS = ("insufficient", "sufficient")
 NLI_RELATIVES = {"insufficient": "contradiction", "sufficient": "entailment"}
 CALIBRATION_BINS = 10
+TECHNICAL = "This text is about scientific or technical matters."
+MOST_DOUBT = 0.8
 
 
 class Sufficiency(EncoderTask[Text]):
@@ -44,15 +46,18 @@ class Sufficiency(EncoderTask[Text]):
                 ids, shortened = _input(document, argument, encoder.tokenizer)
                 unmarked = not document.spans and "spans" in run.tasks
                 bare = unmarked or (verdict.conclusion is not None and not argument.premises)
-                judged.append((verdict, bare))
+                judged.append((verdict, argument, bare))
                 inputs.append(ids)
                 if shortened:
                     document.warn(SHORTENED.format(task=self.name))
         outputs = encoder.run(inputs, adapter, self.level)
-        for (verdict, bare), logits in zip(judged, outputs, strict=True):
-            probability = (logits / adapter.manifest.temperature).softmax(-1)[1]
+        # A project's own adapter was calibrated in its own field, however technical that is.
+        is_starter = self.name not in run.adapters
+        doubts = _doubts([a for _, a, _ in judged], run) if is_starter else [0.0] * len(judged)
+        for (verdict, _, bare), logits, doubt in zip(judged, outputs, doubts, strict=True):
+            chance = float(adapter.chances(logits)[1])
             # A bare claim never suffices. It keeps some chance, as a premise may have been missed.
-            verdict.probability = rounded(probability / 2 if bare else probability)
+            verdict.probability = rounded(chance / 2 if bare else chance + doubt * (0.5 - chance))
             verdict.sufficient = verdict.probability > 0.5
 
     def _judge_by_casa(self, documents: Sequence[Text], run: Run) -> None:
@@ -124,6 +129,16 @@ class Sufficiency(EncoderTask[Text]):
             "mean confidence": sum(tally[f"confidence {n}"] for n in levels) / 1000 / asked,
             "calibration error": sum(gaps) / asked,
         }
+
+
+def _doubts(arguments: Sequence[Argument], run: Run) -> list[float]:
+    """How far toward even odds each verdict moves, because judging it may take an expert.
+
+    Only the first premise is read, so that further ones cannot weaken a verdict.
+    """
+    topics = [" ".join([*argument.premises[:1], argument.conclusion]) for argument in arguments]
+    found = run.models.encoder.nli([(topic, TECHNICAL) for topic in topics])
+    return [MOST_DOUBT * nli["entailment"] ** 2 for nli in found]
 
 
 def _input(document: Text, argument: Argument, tokenizer: Tokenizer) -> tuple[TokenIds, bool]:
