@@ -28,6 +28,7 @@ class Manifest(BaseModel):
     labels: list[str] = []
     outputs: list[str] = []  # One name for each row of the head.
     stance_model: StanceModel | None = None  # For stance, none means parity.
+    reads_passages: bool = False  # For sufficiency: the words between suggested spans too.
     temperature: float = 1.0
     training: dict[str, Any] = {}
 

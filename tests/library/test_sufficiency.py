@@ -4,7 +4,8 @@ from arguendo.tasks.sufficiency import casa, drafts, objections
 from arguendo.tasks.sufficiency.argument import Argument, Structure
 from arguendo.tasks.sufficiency.negation import negate
 from arguendo.tasks.sufficiency.verdict import Sufficiency
-from recipes.mixes import _in_doubt
+from arguendo_training.loop import TrainingSettings, train
+from recipes.mixes import _as_suggested, _in_doubt
 from recipes.written import parse_text
 
 NATURAL = Argument(("Honey is natural.",), "Honey is safe for babies.")
@@ -178,6 +179,20 @@ def test_the_words_between_spans_count_until_a_person_marks_the_spans():
     for span in text.spans:
         span.score = 0.9
     assert Structure(text).passage() == "For instance, my aunt won. So ..., right?"
+
+
+@pytest.mark.parametrize("learns_from_suggestions", [False, True])
+def test_an_adapter_is_served_what_it_learned_from(
+    tiny_pipeline, tmp_path, learns_from_suggestions
+):
+    texts = [parse_text("d", WEAK.replace("| no", answer)) for answer in ["| no", "| yes"] * 2]
+    documents = list(map(_as_suggested, texts)) if learns_from_suggestions else texts
+    folder = tmp_path / "sufficiency"
+    train("sufficiency", documents, [], folder, TrainingSettings(epochs=1), tiny_pipeline)
+    marked, suggested = tiny_pipeline.annotate(
+        [texts[0], _as_suggested(texts[0])], ["sufficiency"], adapters={"sufficiency": folder}
+    )
+    assert (marked.verdicts != suggested.verdicts) is learns_from_suggestions
 
 
 def test_a_passage_of_expert_knowledge_is_taught_as_doubtful(tiny_pipeline):

@@ -22,6 +22,7 @@ from arguendo.tasks.stance import Stance
 from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import judged_arguments
 from arguendo.tasks.sufficiency.objections import is_human_objection
+from arguendo.tasks.sufficiency.verdict import Sufficiency
 
 FEWEST_EXAMPLES = 4
 CACHED_TOKENS = 500_000  # 1.5 GB for the default encoder in float32.
@@ -82,6 +83,8 @@ class EncoderLearner(Learner):
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]
     ) -> tuple[list[Example], list[Example]]:
+        if isinstance(self.task, Sufficiency):
+            self.task = Sufficiency.suited_to([d for d in documents if isinstance(d, Text)])
         self.labels = self.task.labels([*documents, *dev_documents])
         examples, dev_examples = (
             [e for d in part for e in self.task.examples(d, self.labels, self.encoder.tokenizer)]
@@ -102,6 +105,8 @@ class EncoderLearner(Learner):
         manifest = self._manifest(self.task.name, labels=self.labels, outputs=outputs)
         if isinstance(self.task, Stance):
             manifest.stance_model = self.task.stance_model
+        if isinstance(self.task, Sufficiency):
+            manifest.reads_passages = self.task.reads_passages
         if folder:
             earlier = self.encoder.read(folder, self.task.name)
             config, weights = earlier.config, earlier.weights

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Self
 
 import torch
 
@@ -25,6 +26,15 @@ class Sufficiency(EncoderTask[Text]):
     kind = Text
     level = "sequence"
 
+    def __init__(self, reads_passages: bool = False) -> None:
+        self.reads_passages = reads_passages  # How to train. An adapter knows its own way.
+
+    @classmethod
+    def suited_to(cls, documents: Sequence[Text]) -> Self:
+        """An adapter that learns from people's spans must be served spans alone."""
+        passages = sum(Structure(document).passage() is not None for document in documents)
+        return cls(reads_passages=2 * passages > len(documents))
+
     def clear(self, document: Text) -> None:
         document.verdicts = []
 
@@ -42,8 +52,9 @@ class Sufficiency(EncoderTask[Text]):
         adapter, encoder = run.adapter(self.name), run.models.encoder
         judged, inputs = [], []
         for document in documents:
+            passage = Structure(document).passage() if adapter.manifest.reads_passages else None
             for verdict, argument in judged_arguments(document):
-                ids, shortened = _input(document, argument, encoder.tokenizer)
+                ids, shortened = _input(passage, argument, encoder.tokenizer)
                 unmarked = not document.spans and "spans" in run.tasks
                 bare = unmarked or (verdict.conclusion is not None and not argument.premises)
                 judged.append((verdict, argument, bare))
@@ -89,9 +100,10 @@ class Sufficiency(EncoderTask[Text]):
     def examples(
         self, document: Text, labels: Sequence[str], tokenizer: Tokenizer
     ) -> list[Example]:
+        passage = Structure(document).passage() if self.reads_passages else None
         return [
             Example(
-                [_input(document, argument, tokenizer)[0]], [int(verdict.sufficient)], torch.stack
+                [_input(passage, argument, tokenizer)[0]], [int(verdict.sufficient)], torch.stack
             )
             for verdict, argument in judged_arguments(document)
             if verdict.sufficient is not None
@@ -141,9 +153,9 @@ def _doubts(arguments: Sequence[Argument], run: Run) -> list[float]:
     return [MOST_DOUBT * nli["entailment"] ** 2 for nli in found]
 
 
-def _input(document: Text, argument: Argument, tokenizer: Tokenizer) -> tuple[TokenIds, bool]:
+def _input(passage: str | None, argument: Argument, tokenizer: Tokenizer) -> tuple[TokenIds, bool]:
     """What the adapter reads, and whether that had to be shortened."""
-    if passage := Structure(document).passage():
+    if passage:
         ids, shortened = tokenizer.pair(passage, argument.conclusion)
         if not shortened:
             return ids, False
