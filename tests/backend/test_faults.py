@@ -3,6 +3,7 @@
 import resource
 import shutil
 import sqlite3
+import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -113,3 +114,26 @@ def test_nobody_waits_for_a_worker_that_is_down(client, store, monkeypatch):
     store.report("labels", "The worker was killed.")
     monkeypatch.setattr(answering.time, "sleep", pytest.fail)
     assert client.post("/predict", json=predict_call([api_task(1)])).json["results"] == [[]]
+
+
+def test_a_restarted_worker_is_up_before_it_has_work(labeller, store, monkeypatch):
+    store.report("labels", "The worker was killed.")
+    monkeypatch.setattr(labeller, "step", sys.exit)
+    with pytest.raises(SystemExit):
+        labeller.run()
+    assert store.problems() == []
+
+
+def test_one_bad_text_costs_no_other_its_objections(objector, monkeypatch):
+    batch = [SimpleNamespace(version=1, task={"id": n}, save=lambda: None) for n in (1, 2, 3)]
+    written = []
+
+    def write(part):
+        if batch[1] in part:
+            raise ArguendoError("Too long.")
+        written.extend(suggestion.task["id"] for suggestion in part)
+
+    monkeypatch.setattr(objector, "_write", write)
+    with pytest.raises(ArguendoError, match="Task 2 got no objections"):
+        objector._complete(batch)
+    assert written == [1, 3] and all(suggestion.complete for suggestion in batch)

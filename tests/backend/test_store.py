@@ -171,3 +171,20 @@ def test_near_copies_in_an_older_store_keep_their_splits(project):
     project.store.db.executescript(f"drop table sketches; {migrations.FORMAT_3}")
     tasks.save(project, [*stored, api_task(3, data={"text": f"{first} Indeed."})])
     assert [task["split"] for task in tasks.bodies(project)] == ["test", "dev", "test"]
+
+
+def test_duplicates_can_be_moved_together(project):
+    for split in "train", "test":
+        data = {"text": argument(1), "split": split}
+        tasks.save(project, [api_task(number, data=data) for number in (1, 2)])
+        assert tasks.column(project, "split") == {split}
+
+
+def test_a_near_copy_finds_the_duplicate_that_was_kept(project):
+    for number in range(1, 30, 3):
+        first, copy = near_copies(number)
+        data = {"text": first, "split": "test"}
+        tasks.save(project, [api_task(number, data=data), api_task(number + 1, data=data)])
+        tasks.delete(project, [number])
+        tasks.save(project, [api_task(number + 2, data={"text": copy})])
+    assert tasks.column(project, "split") == {"test"}

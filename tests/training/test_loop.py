@@ -108,6 +108,8 @@ def test_a_path_model_learns_far_stances_from_edges(tiny_pipeline, tiny_settings
     (found,) = tiny_pipeline.annotate([asked], ["stance"], adapters={"stance": tmp_path / "a"})
     answers = [*found.claims[1:], *found.pairs]
     assert [answer.stance for answer in answers] == ["pro", "con", "con", "pro"]
+    train("stance", trees, [], tmp_path / "b", BRIEF, tiny_pipeline, start=tmp_path / "a")
+    assert AdapterFiles.read(tmp_path / "b").manifest.stance_model == model
     plain = load_in_plain_peft(tmp_path / "a", tiny_settings.encoder)
     assert all(weight.any() for name, weight in plain.named_parameters() if "lora_B" in name)
 

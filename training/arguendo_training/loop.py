@@ -32,7 +32,7 @@ class TrainingSettings(BaseModel):
     batch_tokens: int = Field(default=800, ge=1)
     rank: int = Field(default=16, ge=1)  # Of a new adapter; a continued one keeps its own.
     from_scratch: bool = False
-    stance_model: StanceModel = "parity"
+    stance_model: StanceModel | None = None  # By default, that of the adapter continued.
     seed: int = 0
 
 
@@ -73,7 +73,8 @@ def train(
     pipeline = models if isinstance(models, Pipeline) else Pipeline(models)
     torch.manual_seed(settings.seed)
     documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
-    learner = learner_for(task, pipeline.models, settings.stance_model)
+    continued = AdapterFiles.read(start).manifest.stance_model if start else None
+    learner = learner_for(task, pipeline.models, settings.stance_model or continued or "parity")
     examples, dev_examples = learner.examples(documents, dev_documents)
     learner.start(None if settings.from_scratch else start or learner.starter, settings.rank)
 

@@ -105,7 +105,9 @@ def train(
     epochs: Annotated[int | None, typer.Option(help="By default, from the amount of data.")] = None,
     learning_rate: float | None = None,
     seed: int = 0,
-    stance_model: Annotated[StanceModel | None, typer.Option(help="By default, parity.")] = None,
+    stance_model: Annotated[
+        StanceModel | None, typer.Option(help="By default, that of --model, or parity.")
+    ] = None,
 ) -> None:
     """Fine-tune adapters on labelled files, or on a project."""
     if project:

@@ -17,13 +17,19 @@ def wording_of(document: Document) -> str:
     return digest(wording(document))
 
 
-def inherited(project: Project, document: Document, task: int | None = None) -> Split | None:
-    """That of a duplicate in the project or, for a text that states none, of a near-copy."""
+def inherited(
+    project: Project, document: Document, task: int | None = None, moved: bool = False
+) -> Split | None:
+    """That of a duplicate in the project or, for a text that states none, of a near-copy.
+
+    A task that was `moved` follows earlier duplicates only, or none of them could ever move.
+    """
     split: Split | None = project.value(
         """select split from tasks where project = :project and wording = :words
-        and id is not :task order by id limit 1""",
+        and id is not :task and (id < :task or not :moved) order by id limit 1""",
         words=wording_of(document),
         task=task,
+        moved=moved,
     )
     if split or document.split or not isinstance(document, Text):
         return split
@@ -50,3 +56,15 @@ def index(project: Project, task: int, document: Document) -> None:
             task=task,
             keys=Sketch(document.text).keys,
         )
+
+
+def hand_over(project: Project, leaving: list[int]) -> None:
+    """Let near-copies find a duplicate that stays, in place of each task that is deleted."""
+    project.execute(
+        """with leaving as (select value from json_each(:ids))
+        update sketches set task = coalesce((
+            select min(heir.id) from tasks as gone join tasks as heir using (project, wording)
+            where project = :project and gone.id = task and heir.id not in leaving
+        ), task) where project = :project and task in leaving""",
+        ids=leaving,
+    )

@@ -73,8 +73,10 @@ def reread(project: Project) -> None:
 
 
 def delete(project: Project, ids: Iterable[int]) -> None:
-    listed = list(ids)
+    if not (listed := list(ids)):
+        return
     with project.store.transaction():
+        splits.hand_over(project, listed)
         for table in "tasks", "predictions", "suggestions", "sketches":
             column = "id" if table == "tasks" else "task"
             project.execute(
@@ -126,7 +128,9 @@ def _read(project: Project, body: Row, known: Row) -> Row:
     _check_size(document)
     words, split = splits.wording_of(document), known.get("split")
     if not split or known["body"]["data"].get("split") != body["data"].get("split"):
-        split = splits.inherited(project, document, body["id"]) or split_of(document)
+        split = splits.inherited(project, document, body["id"], moved=bool(split)) or split_of(
+            document
+        )
     if words != known.get("wording") or not known["stamp"]:
         splits.index(project, body["id"], document)
     identity = task_key(body["data"], project.schema)

@@ -1,6 +1,7 @@
 """The worker that completes suggestions with the generator."""
 
 import time
+from contextlib import suppress
 
 from arguendo.document import Document, Text
 from arguendo.errors import ArguendoError
@@ -23,18 +24,22 @@ class Objector(Predictor):
 
     def _complete(self, waiting: list[Suggestion]) -> bool:
         batch = [suggestion for suggestion in waiting if suggestion.version == waiting[0].version]
-        try:
-            self._write(batch)
-        except Exception as error:  # The quick labels are still worth having.
-            task = batch[0].task["id"]
-            others = f" and {len(batch) - 1} more" if len(batch) > 1 else ""
-            raise ArguendoError(
-                f"Task {task}{others} got no objections. {explain(error)}"
-            ) from None
-        finally:
-            for suggestion in batch:
-                suggestion.complete = True
-                suggestion.save()
+        written = False
+        if len(batch) > 1:
+            with suppress(Exception):  # Each is then tried alone, so that one fails only itself.
+                self._write(batch)
+                written = True
+        failure = None
+        for suggestion in batch:
+            try:
+                if not written:
+                    self._write([suggestion])
+            except Exception as error:  # The quick labels are still worth having.
+                failure = f"Task {suggestion.task['id']} got no objections. {explain(error)}"
+            suggestion.complete = True
+            suggestion.save()
+        if failure:
+            raise ArguendoError(failure)
         return bool(batch)
 
     def _write(self, batch: list[Suggestion]) -> None:

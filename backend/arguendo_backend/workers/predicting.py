@@ -39,6 +39,7 @@ class Predictor(ABC):
         """Do a small step of the work ahead of the annotators, if there is any."""
 
     def run(self) -> None:
+        self.store.report(self.role, None)  # Requests do not wait for a worker that is down.
         while True:
             seen, until = self.store.revision(), time.monotonic() + REST_SECONDS
             if not self.step():
@@ -62,7 +63,6 @@ class Predictor(ABC):
                     self._turns[project.key] = time.monotonic() + REST_SECONDS
                     continue
                 project.report(self.role, None)
-                self.store.report(self.role, None)
                 self._turns[project.key] = time.monotonic()
                 return True
         return False
