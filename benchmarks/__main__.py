@@ -10,6 +10,7 @@ from benchmarks import (
     judging,
     kialo,
     length,
+    loop,
     memory,
     microtexts,
     paragraphs,
@@ -29,6 +30,7 @@ app.command("casa")(casa.main)
 app.command("write-sheet")(judging.write_sheet)
 app.command("score-sheet")(judging.score_sheet)
 app.command("paragraphs")(paragraphs.main)
+app.command("loop")(loop.main)
 app.command("speed")(speed.labels)
 app.command("speed-casa")(speed.casa)
 app.command("speed-training")(speed.training)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     ray_address: str | None = None  # The head of a Ray cluster that runs the models.
 
     window: int = Field(default=20, ge=1)  # Tasks kept ready in each project.
+    order: Literal["auto", "doubt", "random"] = "auto"  # Of the training tasks in the queue.
     candidates: int = Field(default=8, ge=1)  # Tasks scored for each one that is chosen.
     patience: float = Field(default=10, ge=0)  # Seconds that an open task waits for objections.
     patience_unconnected: float = Field(default=45, ge=0)

@@ -3,7 +3,14 @@ import pytest
 from arguendo.document import Span, Text, Verdict
 from arguendo_label_config import Schema, load_template
 from arguendo_training.gate import Exam, Marks, choose_exam, decide, mark
-from arguendo_training.selection import Candidate, Choice, choose, most_useful, uncertainty
+from arguendo_training.selection import (
+    Candidate,
+    Choice,
+    choose,
+    goes_by_doubt,
+    most_useful,
+    uncertainty,
+)
 
 
 def text(words, probability):
@@ -31,6 +38,18 @@ def test_a_near_copy_of_a_recent_task_gives_way():
 
 def test_doubt_chooses_only_among_training_tasks():
     assert choose(POOL, [], 0, 0.1) == Choice(1, blind=False)
+
+
+def test_random_order_gives_every_training_task_its_chance():
+    assert {choose(POOL, [], turn, 0, by_doubt=False).index for turn in range(0, 200, 10)} == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"), [("auto", [False, True]), ("doubt", [True] * 2), ("random", [False] * 2)]
+)
+def test_stance_goes_in_random_order_unless_doubt_is_asked_for(order, expected):
+    projects = ["stance", "specificity"], ["spans"]
+    assert [goes_by_doubt(order, tasks) for tasks in projects] == expected
 
 
 @pytest.mark.parametrize(("share", "expected"), [(0, 0), (0.1, 10), (0.25, 24), (1, 95)])

@@ -8,7 +8,7 @@ from statistics import fmean
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from arguendo.document import Document, Text, full_text
-from arguendo.names import Split
+from arguendo.names import Split, TaskName
 
 WARM_UP = 5  # The first tasks are never blind.
 HELD_OUT_EVERY = 10  # Besides the blind ones, so that dev and test keep pace with train.
@@ -50,12 +50,18 @@ def uncertainty(document: Document) -> float:
     return fmean([fmean(kind) for kind in doubts if kind] or [0])
 
 
+def goes_by_doubt(order: str, tasks: Sequence[TaskName]) -> bool:
+    """For stance, doubt has measured no better than chance, which also gives a fairer sample."""
+    return "stance" not in tasks if order == "auto" else order == "doubt"
+
+
 def choose(
     candidates: Sequence[Candidate],
     recent: Sequence[Document],
     position: int,
     blind_share: float,
     need_dev: bool = False,
+    by_doubt: bool = True,
 ) -> Choice:
     """Fill one place of the queue from a random sample of the pool.
 
@@ -75,6 +81,8 @@ def choose(
         return Choice(chance.choice(held_out), blind=False)
     if not train:
         return Choice(drawn_before[0], blind=True)
+    if not by_doubt:
+        return Choice(chance.choice(train), blind=False)
     return Choice(train[most_useful([candidates[i].document for i in train], recent)], blind=False)
 
 

@@ -10,7 +10,7 @@ from arguendo_backend.store.suggestions import Suggestion
 from arguendo_backend.store.tasks import Wanted
 from arguendo_backend.workers.predicting import Predictor
 from arguendo_label_config import read_for_models
-from arguendo_training.selection import Candidate, choose, uncertainty
+from arguendo_training.selection import Candidate, choose, goes_by_doubt, uncertainty
 
 # An annotator may have to wait for the batch under way, so a processor gets about one essay.
 BATCH_TASKS = 16
@@ -57,6 +57,7 @@ class Labeller(Predictor):
             project.positions,
             project.blind_share,
             need_dev=runs.exam_shortfall(project, self.settings) > 0,
+            by_doubt=goes_by_doubt(self.settings.order, project.schema.tasks),
         )
         candidates[choice.index].enqueue(choice.blind)
         return True
