@@ -188,7 +188,8 @@ def _draw(curves: dict[str, Curve], file: Path) -> None:
     for name, curve in curves.items():
         (line,) = axes.plot([*curve], [*map(fmean, curve.values())], label=name)
         dots = [(annotated, score) for annotated in curve for score in curve[annotated]]
-        axes.scatter(*zip(*dots, strict=True), s=12, color=line.get_color(), alpha=0.6)
+        across, up = zip(*dots, strict=True)
+        axes.scatter(across, up, s=12, color=line.get_color(), alpha=0.6)
     axes.set(xlabel="Tasks annotated", ylabel="Stance accuracy, %")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
