@@ -83,7 +83,7 @@ class EncoderLearner(Learner):
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]
     ) -> tuple[list[Example], list[Example]]:
-        if isinstance(self.task, Sufficiency):
+        if self.task.name == "sufficiency":
             self.task = Sufficiency.suited_to([d for d in documents if isinstance(d, Text)])
         self.labels = self.task.labels([*documents, *dev_documents])
         examples, dev_examples = (
