@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 
@@ -20,3 +22,11 @@ def tiny_pipeline(tiny_settings):
     from arguendo.pipeline import Pipeline
 
     return Pipeline(tiny_settings)
+
+
+@pytest.fixture
+def short_prompt(monkeypatch):
+    """The tiny generator has a token for each byte, so the worked examples slow its training."""
+    from arguendo.tasks.sufficiency import prompts
+
+    monkeypatch.setattr(prompts, "OBJECTION", replace(prompts.OBJECTION, examples=()))

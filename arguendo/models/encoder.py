@@ -147,7 +147,8 @@ class Encoder(AdaptedModel):
             states = self.model.deberta.embeddings(_padded(tokens, lengths))
             states = self._lower.run(states, lengths, self._lower_positions)
             # Copies, so that one input's states do not keep its whole batch in memory.
-            copies = torch.split_with_sizes_copy(states[_real(lengths, self.device)], lengths)
+            joined = states[_real(lengths, self.device)]
+            copies = torch.ops.aten.split_with_sizes_copy(joined, lengths)
             for ids, row in zip(missing, copies, strict=True):
                 known[ids] = self._shared_states[ids] = row
         return [row for ids in batch if (row := known[ids]) is not None]

@@ -42,8 +42,9 @@ class Specificity(EncoderTask[Tree]):
             return
         chances = adapter.chances(_combine(encoder.run(inputs, adapter, self.level))).tolist()
         for comparison, row in zip(questions, chances, strict=True):
-            answer = "equal" if row[0] == row[1] else list(ANSWERS.values())[row.index(max(row))]
-            comparison.more_specific, comparison.specificity_score = answer, rounded(max(row))
+            likeliest = list(ANSWERS.values())[row.index(max(row))]
+            comparison.more_specific = "equal" if row[0] == row[1] else likeliest
+            comparison.specificity_score = rounded(max(row))
 
     def has_gold(self, document: Tree) -> bool:
         return any(asked.more_specific is not None for asked, _, _ in comparisons(document))

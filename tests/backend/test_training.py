@@ -45,6 +45,7 @@ def test_an_interrupted_run_changes_nothing_and_starts_again(project, settings):
 
 
 @pytest.mark.parametrize("template", ["argument", "essay"])
+@pytest.mark.usefixtures("short_prompt")
 def test_every_task_of_a_text_project_is_trained_and_judged(project, store, settings, template):
     settings.min_dev, settings.train_objections = 2, template == "argument"
     texts = registry.register(store, "4.1", config(template))

@@ -138,6 +138,7 @@ def test_new_span_labels_are_learned(tiny_pipeline, tiny_settings, tmp_path):
     assert [span.label for span in found.spans] == ["Evidence", "MajorClaim"]
 
 
+@pytest.mark.usefixtures("short_prompt")
 def test_the_generator_learns_objections(tiny_pipeline, tiny_settings, tmp_path):
     def dev_loss(name, rate):
         settings = TrainingSettings(epochs=2, learning_rate=rate)
