@@ -47,16 +47,14 @@ def test_the_loop(site, admin, login, connected, monkeypatch, tmp_path):
     rest = [t for t in admin.tasks(number) if not t["annotations"] and t["id"] != left_open["id"]]
     training = [task for task in rest if task["data"]["split"] == "train"]
     hard = [task for task in training if suggested(task) != truth(task)][:6]
-    unheard = [task for task in training if task not in hard][:3]
 
-    # Three are annotated while the backend is down, and the others once it is back.
+    # The others are annotated while the backend is down, so the first run learns from them all.
     site.stop(signal.SIGKILL)
-    for task in unheard:
-        admin.submit(task, stance(truth(task)))
-    site.start("serve")
-    for task in sorted(rest, key=lambda task: task["data"]["split"]):
-        if task not in hard + unheard:
+    for task in rest:
+        if task not in hard:
             admin.submit(task, stance(truth(task)))
+    unheard = [task for task in training if task not in hard]
+    site.start("serve")
 
     # Training starts by itself, and its version reaches Label Studio with no restart.
     (passed, unlabelled) = until(lambda: runs.decisions(site.project(number)))[:2]
