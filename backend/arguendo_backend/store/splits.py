@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import lru_cache
 
 from arguendo.document import Document, Text, full_text
 from arguendo.errors import ArguendoError
@@ -11,6 +12,8 @@ from arguendo_backend.store.projects import Project
 from arguendo_exports.near_copies import Sketch
 from arguendo_exports.splits import wording
 from arguendo_label_config import read_task
+
+_sketch = lru_cache(1)(Sketch)  # A new task is looked up and then indexed.
 
 
 def wording_of(document: Document) -> str:
@@ -33,7 +36,7 @@ def inherited(
     )
     if split or document.split or not isinstance(document, Text):
         return split
-    sketch = Sketch(document.text)
+    sketch = _sketch(document.text)
     for row in project.rows(
         """select body, split from tasks where project = :project and id in (select task from
         sketches where project = :project and key in (select value from json_each(:keys)))
@@ -54,7 +57,7 @@ def index(project: Project, task: int, document: Document) -> None:
         project.execute(
             "insert or ignore into sketches select :project, value, :task from json_each(:keys)",
             task=task,
-            keys=Sketch(document.text).keys,
+            keys=_sketch(document.text).keys,
         )
 
 
