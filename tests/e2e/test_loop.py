@@ -67,22 +67,20 @@ def test_the_loop(site, admin, login, connected, monkeypatch, tmp_path):
     admin.submit(left_open, stance(truth(left_open)))
 
     with browser.logged_in(login) as page:
-        # Those six now come in our order, and with better suggestions.
+        # Those six now come in our order, and with the right suggestions.
         until(lambda: suggestions.ready(site.project(number)) == 6)
         queue = "select task from suggestions where version = :serving order by position nulls last"
         ours = [row["task"] for row in site.project(number).rows(queue)]
         ours = [id_ for id_ in ours if id_ in {task["id"] for task in hard}]
         task = browser.open_stream(page, number)
-        assert browser.ticked(page, "Supports", "Opposes", "Neither") == suggested(task)
+        assert browser.ticked(page, "Supports", "Opposes", "Neither") == truth(task)
         assert task["predictions"][0]["model_version"] == second
         page.goto("about:blank")
-        mended = 0
         for id_ in ours[:5]:
             task = admin.open_next(number)
             assert (task["id"], task["predictions"][0]["model_version"]) == (id_, second)
-            mended += suggested(task) == truth(task)
+            assert suggested(task) == truth(task)
             admin.submit(task, stance(truth(task)))
-        assert mended, passed["reason"]  # A tiny model need not get them all.
 
         # Wrong training labels do not pass the gate.
         until(lambda: not runs.unfinished(site.store))
