@@ -17,6 +17,9 @@ from arguendo_backend.store import (
     tasks,
     versions,
 )
+from arguendo_backend.studio.client import project_key
+from arguendo_backend.studio.sync import sync
+from benchmarks.growth import REMOTE, SimulatedStudio
 from tests.backend.examples import KEY, api_task, argument, choice, config
 from tests.exports.samples import near_copies
 
@@ -188,3 +191,22 @@ def test_a_near_copy_finds_the_duplicate_that_was_kept(project):
         tasks.delete(project, [number])
         tasks.save(project, [api_task(number + 2, data={"text": copy})])
     assert tasks.column(project, "split") == {"test"}
+
+
+class PagedStudio(SimulatedStudio):
+    def __init__(self, pages, meanwhile=lambda: None):
+        super().__init__(0)
+        self.pages, self.meanwhile = pages, meanwhile
+
+    def list_tasks(self, project, fields, since=None):
+        self.meanwhile()
+        for page in self.pages:
+            yield from self.fetch_tasks(project, page, False) if page else [[]]
+
+
+@pytest.mark.parametrize("pages", [[[2, 3], [5, 6]], [[1], [7, 8]], [[4], []], [[]]])
+def test_a_sweep_deletes_what_is_not_listed_but_no_task_that_arrives_meanwhile(store, pages):
+    project = registry.register(store, project_key(REMOTE), REMOTE["label_config"])
+    sync(PagedStudio([[*range(1, 8)]]), project, sweep=True)
+    sync(PagedStudio(pages, lambda: tasks.notice(project, [api_task(9)])), project, sweep=True)
+    assert tasks.column(project, "id") == {9, *(id_ for page in pages for id_ in page)}

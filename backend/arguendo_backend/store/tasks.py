@@ -102,6 +102,15 @@ def stamps(project: Project, ids: Iterable[int]) -> dict[int, str | None]:
     return {row["id"]: row["stamp"] for row in rows}
 
 
+def newest(project: Project) -> int:
+    return int(project.value("select max(id) from tasks where project = :project") or 0)
+
+
+def ids_between(project: Project, after: int, last: int) -> set[int]:
+    sql = "select id from tasks where project = :project and id > :after and id <= :last"
+    return {row["id"] for row in project.rows(sql, after=after, last=last)}
+
+
 def column(project: Project, name: str) -> set[Any]:
     return {row[name] for row in project.rows(f"select {name} from tasks where project = :project")}
 

@@ -49,11 +49,13 @@ def refresh(studio: Studio, project: Project, ids: list[int], drafts: bool = Fal
 
 
 def _fetch_changes(studio: Studio, project: Project, since: str | None) -> None:
-    missing = set() if since else tasks.column(project, "id")
+    """Without `since`, every task is listed, in order of id, so the gaps are deletions."""
+    listed, newest = 0, 0 if since else tasks.newest(project)  # One may arrive meanwhile.
+    missing: set[int] = set()
     for page in studio.list_tasks(project.id, tasks.STAMPED, since):
         stamps = {task["id"]: tasks.stamp(task) for task in page}
         known = tasks.stamps(project, stamps)
         refresh(studio, project, [id_ for id_ in stamps if stamps[id_] != known.get(id_)])
-        missing -= stamps.keys()
-    if missing:
-        tasks.delete(project, missing)
+        before, listed = listed, min(max(stamps, default=listed), newest)
+        missing |= tasks.ids_between(project, before, listed) - stamps.keys()
+    tasks.delete(project, missing | tasks.ids_between(project, listed, newest))
