@@ -7,6 +7,7 @@ from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+LARGE_ENCODER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 STARTERS = Path(__file__).parent / "starters"
 
 Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
@@ -16,6 +17,7 @@ class ModelSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ARGUENDO_", env_ignore_empty=True)
 
     encoder: str = DEFAULT_ENCODER
+    large_encoder: str = LARGE_ENCODER  # For the adapters that ask for it, as the verdict's does.
     starters: Path = STARTERS  # Holds one adapter folder for each task.
     device: str = "auto"
     precision: Precision = "auto"

@@ -30,11 +30,17 @@ def main(
     situations: int = 9,
     ablations: bool = True,
 ) -> None:
-    """Score every n up to `situations`. An argument without a premise counts as insufficient."""
+    """Score every n up to `situations`. An argument without a premise counts as insufficient.
+
+    A sample holds both verdicts in equal shares.
+    """
     pipeline = Pipeline()
     models = pipeline.models
     models.settings.verdict, models.settings.situations = "adapter", situations
-    gold = load(folder, name, sample)
+    gold = load(folder, name)
+    if sample:
+        sides = ([t for t in gold if t.verdicts[0].sufficient is side] for side in (True, False))
+        gold = [text for side in sides for text in side[: sample // 2]]
     predicted = pipeline.annotate(gold, ["spans", "sufficiency"], "argument")
     arguments = baselines.arguments_of(predicted)
     traces = casa.assess(arguments, models)

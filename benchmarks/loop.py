@@ -43,7 +43,7 @@ def main(
         }
         span_runs = {
             "By doubt": texts.runs("doubt", "careful", [25]),
-            "At random": texts.runs("random", "careful", [50]),
+            "At random": texts.runs("random", "careful", (25, 50)),
         }
         _draw(stance.report_curves(stance_runs), plot)
         texts.report_curves(span_runs)

@@ -61,13 +61,18 @@ class PlainGenerator:
         answers = []
         for question, samples in groupby(requests, lambda request: request.question):
             inputs = self.tokenizer.apply_chat_template(
-                prompt.messages(question), add_generation_prompt=True, return_tensors="pt"
+                prompt.messages(question),
+                add_generation_prompt=True,
+                enable_thinking=False,
+                return_tensors="pt",
             ).to(self.model.device)
             rows = self.model.generate(
                 **inputs,
                 do_sample=True,
                 temperature=prompt.temperature,
                 top_k=0,
+                top_p=1.0,
+                use_cache=True,  # SmolLM3's config turns it off.
                 min_p=MIN_P ** (1 / prompt.temperature),  # It applies after the temperature.
                 max_new_tokens=prompt.max_tokens,
                 num_return_sequences=len(list(samples)),

@@ -67,8 +67,10 @@ def casa(files: list[Path], device: str = "auto", sample: Sample = 2) -> None:
     print_table(HEADER, _row(f"CASA with objections, {generator.name}", len(arguments), *times))
 
 
-def training(files: list[Path], device: str = "auto", edges: int = 160, epochs: int = 3) -> None:
-    """Time a new stance adapter on edges of the trees, and score it on as many others."""
+def training(
+    files: list[Path], device: str = "auto", edges: int = 160, dev_edges: int = 300, epochs: int = 3
+) -> None:
+    """Time a new stance adapter to the dev accuracy that the plain side has after its epochs."""
     found: dict[Edge, str] = {
         (claim.text, parent.text): claim.stance
         for tree in read(files)
@@ -76,26 +78,30 @@ def training(files: list[Path], device: str = "auto", edges: int = 160, epochs: 
         for _, parent, claim in comparisons(tree, edges_only=True)
         if claim.stance in ("pro", "con")
     }
-    chosen = random.Random(0).sample(list(found.items()), 2 * edges)
+    chosen = random.Random(0).sample(list(found.items()), edges + dev_edges)
     learning, dev = chosen[:edges], chosen[edges:]
-    pipeline = _pipeline(ModelSettings(device=device))
-    encoder = pipeline.models.encoder
-    settings = TrainingSettings(epochs=epochs, from_scratch=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "stance"
-        trees, dev_trees = ([_tree(*edge) for edge in part] for part in (learning, dev))
-        ours = _seconds(train, "stance", trees, [], folder, settings, pipeline)
-        scores = evaluate(pipeline, dev_trees, ["stance"], adapters={"stance": folder})
-
+    trees, dev_trees = ([_tree(*edge) for edge in part] for part in (learning, dev))
+    models, settings = ModelSettings(device=device), TrainingSettings(from_scratch=True)
+    encoder = _pipeline(models).models.encoder
     config = encoder.lora_config(settings.rank, "sequence")
     plain = PlainTrainer(encoder.name, config, encoder.device)
     theirs = _seconds(plain.train, dict(learning), epochs, settings.learning_rate)
-    accuracies = plain.accuracy(dict(dev)), scores["stance"].headline
-    print_table(
-        HEADER,
-        _row(f"Training for {epochs} epochs, an edge", edges, theirs / edges, ours / edges),
-        ["Dev accuracy after it", str(edges), *(f"{100 * share:.1f}" for share in accuracies)],
-    )
+    goal = plain.accuracy(dict(dev))
+
+    rows = [[f"Plain, {epochs}", f"{100 * goal:.1f}", f"{theirs:.1f}"]]
+    for settings.epochs in range(1, epochs + 1):
+        pipeline = Pipeline(models)  # A new one, which has cached nothing.
+        pipeline.load(["stance"])
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch) / "stance"
+            ours = _seconds(train, "stance", trees, [], folder, settings, pipeline)
+            scores = evaluate(pipeline, dev_trees, ["stance"], adapters={"stance": folder})
+        reached = scores["stance"].headline
+        figures = 100 * reached, ours, theirs / ours
+        rows.append([f"Arguendo, {settings.epochs}", *(f"{figure:.1f}" for figure in figures)])
+        if reached >= goal:
+            break
+    print_table([f"Epochs of {edges} edges", "Dev accuracy", "Seconds", "Ratio"], *rows)
 
 
 def _pipeline(settings: ModelSettings) -> Pipeline:

@@ -29,6 +29,7 @@ def build(folder, seed=0):
     torch.manual_seed(seed)
     settings = ModelSettings(
         encoder=str(folder / "encoder"),
+        large_encoder=str(folder / "large_encoder"),
         generator=str(folder / "generator"),
         starters=folder / "starters",
         device="cpu",
@@ -42,6 +43,7 @@ def build(folder, seed=0):
         learner.labels = labels
         learner.start(None, rank=8)
         learner.snapshot().write(settings.starters / name)
+    _save_encoder(settings.large_encoder)
     return settings
 
 

@@ -92,8 +92,8 @@ def _attend(
     key = _by_head(attention, attention.key_proj, states)
     value = _by_head(attention, attention.value_proj, states)
     rows = rows[: queries.shape[1]]
-    bias = _against(query, position_keys, rows) + padding
-    bias += _against(key, position_queries, rows.T).transpose(-1, -2)
+    bias = _against(query, position_keys, rows).add_(padding)
+    bias += _against(key, position_queries, rows.T.contiguous()).transpose(-1, -2)
     attended = scaled_dot_product_attention(query, key, value, attn_mask=bias, scale=_scale(query))
     return attended.transpose(1, 2).flatten(2)
 

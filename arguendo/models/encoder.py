@@ -1,4 +1,4 @@
-"""The one encoder that all tasks share: an NLI model, and a LoRA adapter for each task."""
+"""An encoder that tasks share: an NLI model, and a LoRA adapter for each task."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
@@ -24,6 +24,7 @@ Level = Literal["token", "sequence"]
 NLI_LABELS = ("entailment", "neutral", "contradiction")
 ADAPTED_MODULES = ["query_proj", "key_proj", "value_proj", "dense"]
 KEPT_POSITIONS = 6  # Adapters whose projected positions are kept, at 19 MB each in float32.
+KEPT_STATE_BYTES = 100 * 2**20
 STATES_A_TOKEN = 48  # A token of a batch takes about this many times the memory of its state.
 
 
@@ -34,15 +35,15 @@ class Encoder(AdaptedModel):
     and the most recent of them are kept.
     """
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, name: str, settings: ModelSettings) -> None:
         self.hardware = Hardware(settings)
         auto_class = transformers.AutoModelForSequenceClassification
-        checkpoint = load_checkpoint(auto_class, settings.encoder)
+        checkpoint = load_checkpoint(auto_class, name)
         config = checkpoint.model.config
-        self.nli_rows: dict[str, int] = {name.lower(): row for row, name in config.id2label.items()}
+        self.nli_rows: dict[str, int] = {text.lower(): row for row, text in config.id2label.items()}
         if not deberta.is_supported(config) or set(self.nli_rows) != set(NLI_LABELS):
-            raise ArguendoError(f"{settings.encoder} is not a three-way DeBERTa-v3 NLI model.")
-        place(checkpoint, self.hardware, in_int8=lambda name: ".layer." in name)
+            raise ArguendoError(f"{name} is not a three-way DeBERTa-v3 NLI model.")
+        place(checkpoint, self.hardware, in_int8=lambda layer: ".layer." in layer)
         super().__init__(checkpoint)
         self._window: int = config.max_position_embeddings
         self.tokenizer = Tokenizer(checkpoint.tokenizer, self._window)
@@ -54,10 +55,11 @@ class Encoder(AdaptedModel):
         self._upper_positions = LRUCache[Adapter | None, deberta.Positions](KEPT_POSITIONS)
         self._state_bytes: int = config.hidden_size * self.hardware.dtype.itemsize
         self._shared_states = LRUCache[TokenIds, Tensor](0)
-        self.keep_states(50_000)
+        self.keep_states(KEPT_STATE_BYTES)
 
-    def keep_states(self, tokens: int) -> None:
-        """Make room for the lower half's states of this many tokens, or as suits a card."""
+    def keep_states(self, size: int) -> None:
+        """Make room for this many bytes of the lower half's states, or as suits a card."""
+        tokens = size // self._state_bytes
         tokens = self.hardware.fitting(4 * self._state_bytes, tokens, at_most=10 * tokens)
         if tokens > self._shared_states.maxsize:
             self._shared_states = LRUCache(max(tokens, self._window), getsizeof=len)

@@ -18,9 +18,10 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 class Hardware:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, smallest: bool = False) -> None:
+        """`smallest` is for a model whose speed depends on the bytes of its weights."""
         self.device = _device(settings.device)
-        self.precision = _precision(settings.precision, self.device)
+        self.precision = _precision(settings.precision, self.device, smallest)
         # With int8 weights, the states between layers are float32.
         self.dtype: torch.dtype = getattr(torch, self.precision.replace("int8", "float32"))
         self.is_card = self.device.type == "cuda"
@@ -80,7 +81,7 @@ def _device(wanted: str) -> torch.device:
     return torch.device(available[0] if wanted == "auto" else wanted)
 
 
-def _precision(wanted: Precision, device: torch.device) -> Precision:
+def _precision(wanted: Precision, device: torch.device, smallest: bool) -> Precision:
     features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     if wanted == "int8" and not features.get("avx2"):
         raise ArguendoError(f"int8 needs an x86 processor with AVX2, and this is {device}.")
@@ -89,6 +90,6 @@ def _precision(wanted: Precision, device: torch.device) -> Precision:
     # Emulated bfloat16 is several times slower than float32.
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
-    if features.get("avx512_bf16") or features.get("amx_bf16"):
+    if not smallest and (features.get("avx512_bf16") or features.get("amx_bf16")):
         return "bfloat16"
     return "int8" if features.get("avx2") else "float32"

@@ -15,6 +15,8 @@ import torch
 from scipy.linalg import hadamard
 from torch import Tensor, nn
 
+from arguendo.models.residue import discard
+
 ROTATED_TOGETHER = 32
 ROWS_AT_ONCE = 128  # Of weights, so that converting them stays in the cache.
 WEIGHT_LEVELS = 63  # AVX2 adds two products in 16 bits, which full bytes would overflow.
@@ -84,10 +86,12 @@ class _Product(torch.autograd.Function):
 
 
 def quantize(model: nn.Module, chosen: Callable[[str], bool]) -> None:
-    """Replace the linear layers whose names are chosen."""
+    """Replace the linear layers whose names are chosen. They must share no weights."""
     for name in [name for name, layer in model.named_modules() if isinstance(layer, nn.Linear)]:
         if chosen(name):
-            model.set_submodule(name, Int8Linear(model.get_submodule(name)))  # type: ignore[arg-type]
+            linear: Any = model.get_submodule(name)
+            model.set_submodule(name, Int8Linear(linear))
+            discard(linear.weight)
 
 
 def _to_levels(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:

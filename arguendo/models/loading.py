@@ -10,6 +10,7 @@ import torch
 import transformers
 from huggingface_hub.utils.tqdm import enable_progress_bars
 from safetensors import SafetensorError
+from torch import nn
 
 from arguendo.errors import ArguendoError
 from arguendo.models import int8
@@ -45,12 +46,17 @@ def load_checkpoint(auto_class: Any, name: str) -> Checkpoint:
 
 def place(checkpoint: Checkpoint, hardware: Hardware, in_int8: Callable[[str], bool]) -> None:
     """Put the model on the device, in its precision. `in_int8` picks layers by their names."""
+    table = checkpoint.model.get_input_embeddings()
     if hardware.precision == "int8":
+        # The table keeps its stored size, in a copy: the output layer may share the original.
+        table.weight = nn.Parameter(table.weight.clone(), requires_grad=False)
+        table.register_forward_hook(lambda _, __, rows: rows.to(hardware.dtype))
         int8.quantize(checkpoint.model, in_int8)
     try:
         # Buffers keep their precision: rotary frequencies are wrong in less than float32.
         for weight in checkpoint.model.parameters():
-            weight.data = weight.data.to(hardware.device, hardware.dtype)
+            if hardware.precision != "int8" or weight is not table.weight:
+                weight.data = weight.data.to(hardware.device, hardware.dtype)
         checkpoint.model.to(hardware.device)
     except torch.OutOfMemoryError:
         raise out_of_memory(checkpoint.name) from None

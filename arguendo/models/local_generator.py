@@ -1,6 +1,5 @@
 """A chat model that runs in this process."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -12,49 +11,27 @@ from torch.nn.utils.rnn import pad_sequence
 
 from arguendo.errors import ArguendoError
 from arguendo.models.generator import GeneratorError, Prompt, Request
-from arguendo.models.hardware import GIGABYTE, Hardware, in_halves
+from arguendo.models.hardware import Hardware, in_halves
 from arguendo.models.loading import Checkpoint, load_checkpoint, place
 from arguendo.models.lora import AdaptedModel
 from arguendo.models.shared_prefix import ATTENTION, KeysAndValues, Memory
-from arguendo.settings import ModelSettings
 
-# With their number of parameters. The first whose weights fit is the default.
-CARD_MODELS = {"Qwen/Qwen2.5-7B-Instruct": 7.6e9}
-SMALL_MODELS = {
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": 1.7e9,
-    "HuggingFaceTB/SmolLM2-360M-Instruct": 0,
-}
-CARD_SHARE = 0.6
-OTHER_WORK_BYTES = 7 * GIGABYTE  # Label Studio, the encoders and training need this much beside it.
 # Their attention is plain causal attention, which is all that `shared_prefix` computes.
-ARCHITECTURES = ("llama", "qwen2", "qwen3")
+ARCHITECTURES = ("llama", "qwen2", "qwen3", "smollm3")
 QUESTION_MARK = "\ue000"  # Stands for the question while a chat template is filled in.
+# Some chat templates state today's date, and answers would change with it.
+FIXED_DAY = "{% macro strftime_now(format) %}1 July 2025{% endmacro %}"
 MAX_QUESTION_TOKENS = 1024
 WORKING_STATES = 32  # While a token is read, it takes about this many times its state.
 MIN_P = 0.1  # A token is drawn only if it is this likely, relative to the likeliest.
-logger = logging.getLogger(__name__)
-
-
-def default_generator(hardware: Hardware) -> str:
-    if hardware.is_card:
-        models, room = CARD_MODELS | SMALL_MODELS, CARD_SHARE * hardware.memory
-    else:
-        models, room = SMALL_MODELS, max(hardware.memory - OTHER_WORK_BYTES, 0)
-    weight_bytes = 1 if hardware.precision == "int8" else hardware.dtype.itemsize
-    name = next(name for name, weights in models.items() if weights * weight_bytes <= room)
-    if name != next(iter(models)):
-        gigabytes = hardware.memory / GIGABYTE
-        logger.warning("With %.0f GB of memory, the generator is the smaller %s.", gigabytes, name)
-    return name
 
 
 def _load(name: str, hardware: Hardware) -> Checkpoint:
-    name = default_generator(hardware) if name == "auto" else name
     checkpoint = load_checkpoint(transformers.AutoModelForCausalLM, name)
     is_chat = checkpoint.tokenizer.chat_template
     if checkpoint.model.config.model_type not in ARCHITECTURES or not is_chat:
         raise ArguendoError(
-            f"{name} is not a Llama or Qwen chat model. "
+            f"{name} is not a Llama, Qwen or SmolLM chat model. "
             "Run it on an OpenAI-compatible server, and set ARGUENDO_GENERATOR_URL."
         )
     place(checkpoint, hardware, in_int8=lambda name: True)
@@ -63,15 +40,15 @@ def _load(name: str, hardware: Hardware) -> Checkpoint:
 
 
 class LocalGenerator(AdaptedModel):
-    def __init__(self, settings: ModelSettings) -> None:
-        self._hardware = Hardware(settings)
+    def __init__(self, name: str, hardware: Hardware, seed: int) -> None:
+        self._hardware = hardware
         try:
-            checkpoint = _load(settings.generator, self._hardware)
+            checkpoint = _load(name, hardware)
         except ArguendoError as error:
             raise GeneratorError(str(error)) from error
         super().__init__(checkpoint)
         self._tokenizer = checkpoint.tokenizer
-        self._seed = settings.seed
+        self._seed = seed
         self._frame = cache(self._frame_ids)
         self._prefixes: dict[tuple[Prompt, Path | None], KeysAndValues] = {}
 
@@ -169,7 +146,7 @@ class LocalGenerator(AdaptedModel):
 
     def _line(self, tokens: Sequence[int]) -> str | None:
         """The answer, if it has ended."""
-        text: str = self._tokenizer.decode(tokens, skip_special_tokens=True).lstrip()
+        text: str = self._tokenizer.backend_tokenizer.decode(tokens).lstrip()
         ended = tokens[-1] == self._tokenizer.eos_token_id or "\n" in text
         return text.partition("\n")[0].strip() if ended else None
 
@@ -194,6 +171,7 @@ class LocalGenerator(AdaptedModel):
         """The filled chat template, before and after the question."""
         filled: str = self._tokenizer.apply_chat_template(
             prompt.messages(QUESTION_MARK),
+            chat_template=FIXED_DAY + self._tokenizer.get_chat_template(),
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,

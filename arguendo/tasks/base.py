@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from torch import Tensor
 
 from arguendo.document import Text, Tree
-from arguendo.models.encoder import Level
+from arguendo.models.encoder import Encoder, Level
 from arguendo.models.lora import Adapter
 from arguendo.models.shelf import ModelShelf
 from arguendo.models.tokens import TokenIds, Tokenizer
@@ -31,9 +31,14 @@ class Run:
     template: TemplateName = "essay"
     adapters: Mapping[TaskName, Path] = field(default_factory=dict)
 
+    def encoder(self, task: TaskName) -> Encoder:
+        return self.models.encoder_for(self._folder(task))
+
     def adapter(self, task: TaskName) -> Adapter:
-        folder = self.adapters.get(task, self.models.settings.starters / task)
-        return self.models.encoder.adapter(folder, task)
+        return self.encoder(task).adapter(self._folder(task), task)
+
+    def _folder(self, task: TaskName) -> Path:
+        return self.adapters.get(task, self.models.settings.starters / task)
 
 
 class Task(ABC, Generic[D]):
@@ -75,9 +80,10 @@ class Example:
 
 
 class EncoderTask(Task[D]):
-    """A task that is a LoRA adapter and a linear head on the shared encoder."""
+    """A task that is a LoRA adapter and a linear head on a shared encoder."""
 
     level: Level
+    symmetric = False  # Each example is read in both orders, and so teaches both answers.
 
     @abstractmethod
     def labels(self, documents: Sequence[D]) -> list[str]:
@@ -90,6 +96,14 @@ class EncoderTask(Task[D]):
     def outputs(self, labels: Sequence[str]) -> list[str]:
         """The names of the head's rows."""
         return list(labels)
+
+    def suited_to(self, documents: Sequence[D]) -> Self:
+        """The task as it should learn from these documents."""
+        return self
+
+    def notes(self) -> dict[str, object]:
+        """What an adapter's manifest must say of the way in which it was trained."""
+        return {}
 
     def relative(self, output: str) -> str | None:
         """The row, of an earlier head or of the NLI head, that a new row starts as a copy of."""

@@ -25,7 +25,7 @@ class Relations(EncoderTask[Text]):
         document.relations = []
 
     def annotate(self, documents: Sequence[Text], run: Run) -> None:
-        adapter, encoder = run.adapter(self.name), run.models.encoder
+        adapter, encoder = run.adapter(self.name), run.encoder(self.name)
         own_spans = "spans" in run.tasks and CONCLUSION in run.adapter("spans").manifest.labels
         linkable = [document for document in documents if len(document.spans) > 1]
         for document, tokens, outputs in token_outputs(linkable, encoder, adapter):

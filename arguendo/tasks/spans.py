@@ -35,9 +35,9 @@ class Spans(EncoderTask[Text]):
         document.argumentative = None
 
     def annotate(self, documents: Sequence[Text], run: Run) -> None:
-        adapter = run.adapter(self.name)
+        adapter, encoder = run.adapter(self.name), run.encoder(self.name)
         labels = adapter.manifest.labels
-        for document, tokens, logits in token_outputs(documents, run.models.encoder, adapter):
+        for document, tokens, logits in token_outputs(documents, encoder, adapter):
             tags = adapter.chances(logits)
             units = _segment(document.text, tokens, tags, at_least_one=run.template == "argument")
             if not units:

@@ -22,6 +22,7 @@ class Specificity(EncoderTask[Tree]):
     name = "specificity"
     kind = Tree
     level = "sequence"
+    symmetric = True
 
     def clear(self, document: Tree) -> None:
         for comparison in [*document.claims, *document.pairs]:
@@ -29,7 +30,7 @@ class Specificity(EncoderTask[Tree]):
             comparison.specificity_provenance = None
 
     def annotate(self, documents: Sequence[Tree], run: Run) -> None:
-        adapter, encoder = run.adapter(self.name), run.models.encoder
+        adapter, encoder = run.adapter(self.name), run.encoder(self.name)
         questions, inputs = [], []
         for tree in documents:
             for comparison, ancestor, claim in comparisons(tree):

@@ -38,7 +38,7 @@ class Stance(EncoderTask[Tree]):
             comparison.stance = comparison.stance_score = comparison.stance_provenance = None
 
     def annotate(self, documents: Sequence[Tree], run: Run) -> None:
-        adapter, encoder = run.adapter(self.name), run.models.encoder
+        adapter, encoder = run.adapter(self.name), run.encoder(self.name)
         model = adapter.manifest.stance_model or "parity"
         questions, inputs = [], []
         for tree in documents:
@@ -67,6 +67,9 @@ class Stance(EncoderTask[Tree]):
     def outputs(self, labels: Sequence[str]) -> list[str]:
         features = EDGE_FEATURES if self.stance_model == "hierarchical" else 0
         return [*labels, *(f"feature {number}" for number in range(features))]
+
+    def notes(self) -> dict[str, object]:
+        return {"stance_model": self.stance_model}
 
     def relative(self, output: str) -> str | None:
         return NLI_RELATIVES.get(output)

@@ -14,7 +14,7 @@ import torch
 
 from arguendo import ArguendoError, ModelSettings, Text
 from arguendo.models import hardware
-from arguendo.models.local_generator import default_generator
+from arguendo.models.default_generators import default_generator
 from arguendo.names import with_prerequisites
 from arguendo_backend.store import suggestions, tasks
 from arguendo_backend.workers import NICENESS
@@ -134,14 +134,16 @@ def test_the_workers_stay_under_one_cap_together(settings, train_objections):
     assert sum(cap.gpu_memory for cap in caps) == pytest.approx(20)
 
 
-@pytest.mark.parametrize(("limit", "size"), [(8 * 2**30, "360M"), ("max", "1.7B")])
+@pytest.mark.parametrize(("limit", "size"), [(8 * 2**30, "360M"), ("max", "SmolLM3")])
 def test_a_small_container_gets_a_smaller_generator_and_is_told(
     limit, size, tmp_path, monkeypatch, caplog
 ):
     (tmp_path / "memory.max").write_text(f"{limit}\n")
     monkeypatch.setattr(hardware, "CONTAINER_LIMIT", tmp_path / "memory.max")
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=32 * 2**30))
-    assert size in default_generator(hardware.Hardware(ModelSettings(device="cpu")))
+    assert size in default_generator(
+        hardware.Hardware(ModelSettings(device="cpu", precision="bfloat16"))
+    )
     assert ("With 8 GB of memory" in caplog.text) == (size == "360M")
 
 

@@ -5,8 +5,11 @@ import torch
 import transformers
 
 from arguendo import ModelSettings
-from arguendo.models import hardware, local_generator
+from arguendo.models import hardware, shelf
+from arguendo.models.adapter import MANIFEST, Manifest
+from arguendo.models.default_generators import default_generator
 from arguendo.models.generator import GeneratorError, Prompt, Request
+from tests import tiny
 
 PROMPT = Prompt("Answer.", (("Why?", "Because."),), max_tokens=200)
 QUESTIONS = ["Who?", "What is the longer question?"]
@@ -29,6 +32,26 @@ def test_rows_on_a_shared_prefix_get_the_logits_of_transformers(local, tiny_sett
         torch.testing.assert_close(logits[-1], plain(**ids).logits[0, -1], atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
+@torch.no_grad()
+def test_smollm3_in_int8_keeps_the_table_that_its_output_layer_shares(tiny_settings, tmp_path):
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_settings.generator)
+    ids = dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id"], 0)
+    config = transformers.SmolLM3Config(
+        **tiny.SIZES, **ids, vocab_size=len(tokenizer), num_hidden_layers=4, num_key_value_heads=2
+    )
+    plain = transformers.SmolLM3ForCausalLM(config).bfloat16()
+    assert plain.lm_head.weight is plain.get_input_embeddings().weight
+    for part in plain, tokenizer:
+        part.save_pretrained(tmp_path)
+    settings = tiny_settings.model_copy(update={"generator": str(tmp_path), "precision": "int8"})
+    row = tokenizer("Why is the sky blue?")["input_ids"]
+    ours = shelf.ModelShelf(settings).generator.read_rows({}, [row], keep=len(row))[0]
+    theirs = plain.float()(torch.tensor([row])).logits
+    assert (ours - theirs).norm() < 0.03 * theirs.norm()
+
+
 def test_an_answer_does_not_depend_on_its_batch(local):
     requests = [Request(question, sample) for question in QUESTIONS for sample in range(2)]
     together = local.complete(PROMPT, requests)
@@ -40,13 +63,35 @@ def test_a_users_text_cannot_end_the_turn(local):
     assert local.question_ids(PROMPT, "<end><end>").count(0) == 1
 
 
-@pytest.mark.parametrize(("gigabytes", "size"), [(8, "360M"), (16, "1.7B")])
-def test_a_small_machine_gets_a_small_generator(monkeypatch, caplog, gigabytes, size):
+@pytest.mark.parametrize(
+    ("gigabytes", "precision", "size"),
+    [(8, "auto", "360M"), (12, "auto", "SmolLM3"), (8, "float32", "360M"), (64, "float32", "1.7B")],
+)
+def test_a_small_machine_gets_a_small_generator(monkeypatch, caplog, gigabytes, precision, size):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "amx_bf16": True})
     memory = SimpleNamespace(total=gigabytes * 2**30)
     monkeypatch.setattr(hardware.psutil, "virtual_memory", lambda: memory)
-    machine = hardware.Hardware(ModelSettings(device="cpu", precision="float32"))
-    assert size in local_generator.default_generator(machine)
+    machine = hardware.Hardware(ModelSettings(device="cpu", precision=precision), smallest=True)
+    assert size in default_generator(machine)
     assert ("the smaller" in caplog.text) == (size == "360M")
+
+
+def test_an_adapter_keeps_the_default_generator_that_it_learned_on(monkeypatch, tmp_path):
+    monkeypatch.setattr(shelf, "LocalGenerator", lambda name, *_: name)
+    older = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    found = []
+    for learned_on, setting in [(older, "auto"), (older, "mine"), ("a/stranger", "auto")]:
+        manifest = Manifest(task="objections", base_model=learned_on, base_fingerprint="")
+        (tmp_path / MANIFEST).write_text(manifest.model_dump_json())
+        models = shelf.ModelShelf(ModelSettings(generator=setting, device="cpu"))
+        found.append(models.generator_for(tmp_path))
+    assert found == [older, "mine", models.generator]
+
+
+def test_a_prompt_is_the_same_on_every_day(local, monkeypatch):
+    template = '{{ strftime_now("%Y-%m-%d") }} ' + local._tokenizer.chat_template
+    monkeypatch.setattr(local._tokenizer, "chat_template", template)
+    assert local._tokenizer.decode(local._frame_ids(PROMPT)[0]).startswith("1 July 2025 system")
 
 
 def test_a_server_is_asked_once_for_the_same_request(chat_server):

@@ -15,7 +15,7 @@ PAIRS = [("It rains.", "The road is wet."), ("Cars are loud, and many.", "Ban th
 )
 def test_a_lower_precision_stays_close_to_float32(tiny_settings, tiny_pipeline, precision):
     exact = tiny_pipeline.models.encoder
-    rough = Encoder(tiny_settings.model_copy(update={"precision": precision, "device": "cpu"}))
+    rough = Encoder(exact.name, tiny_settings.model_copy(update={"precision": precision}))
     assert rough.fingerprint == exact.fingerprint
     assert rough.nli(PAIRS) == [pytest.approx(row, abs=0.02) for row in exact.nli(PAIRS)]
 

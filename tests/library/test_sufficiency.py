@@ -181,6 +181,15 @@ def test_the_words_between_spans_count_until_a_person_marks_the_spans():
     assert Structure(text).passage() == "For instance, my aunt won. So ..., right?"
 
 
+def test_the_generator_reads_the_text_until_a_person_marks_the_spans(chat_server):
+    text = parse_text("d", f"Trust me, {WEAK}")
+    chat_server.pipeline.annotate([text, _as_suggested(text)], ["objections"])
+    assert {body["messages"][-1]["content"] for _, _, body in chat_server.seen} == {
+        "Honey is natural. So Honey is safe for babies.",
+        text.text,
+    }
+
+
 @pytest.mark.parametrize("learns_from_suggestions", [False, True])
 def test_an_adapter_is_served_what_it_learned_from(
     tiny_pipeline, tmp_path, learns_from_suggestions

@@ -1,5 +1,6 @@
 """What the loop needs of a model: examples, an adapter to change, and logits."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import islice
@@ -12,20 +13,21 @@ from torch import Tensor
 
 from arguendo import ArguendoError, Document, Text
 from arguendo.models.adapter import AdapterFiles, Manifest
+from arguendo.models.generator import Generator
 from arguendo.models.local_generator import LocalGenerator
 from arguendo.models.lora import HEAD_PREFIX, AdaptedModel, Adapter
 from arguendo.models.shelf import ModelShelf
-from arguendo.names import StanceModel, TaskName
-from arguendo.tasks import TASKS
+from arguendo.names import TaskName
 from arguendo.tasks.base import EncoderTask, Example
-from arguendo.tasks.stance import Stance
 from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import judged_arguments
-from arguendo.tasks.sufficiency.objections import is_human_objection
-from arguendo.tasks.sufficiency.verdict import Sufficiency
+from arguendo.tasks.sufficiency.objections import is_human_objection, question
+from arguendo_training.calibration import level_head
 
 FEWEST_EXAMPLES = 4
-CACHED_TOKENS = 500_000  # 1.5 GB for the default encoder in float32.
+CACHED_STATE_BYTES = 750 * 2**20  # 250,000 tokens of the default encoder in float32.
+LEVELLING_EXAMPLES = 64
+COMMON_DAMPING = 0.9
 NEW_ROW_SCALE = 0.01
 
 
@@ -36,7 +38,6 @@ class TooLittleDataError(ArguendoError):
 class Learner(ABC):
     model: AdaptedModel
     adapter: Adapter
-    starter: Path | None = None
 
     @abstractmethod
     def examples(
@@ -51,6 +52,9 @@ class Learner(ABC):
     @abstractmethod
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
         """For each example, one row for each of its targets."""
+
+    def level(self, examples: Sequence[Example]) -> None:  # noqa: B027
+        """Before the first step, make the adapter only as sure as these examples bear out."""
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
         lora = self.model.trainable(self.adapter)
@@ -73,27 +77,24 @@ class Learner(ABC):
 
 
 class EncoderLearner(Learner):
-    def __init__(self, task: EncoderTask[Any], models: ModelShelf) -> None:
-        self.task = task
-        self.model = self.encoder = models.encoder
-        self.encoder.keep_states(CACHED_TOKENS)
-        self.starter = models.settings.starters / task.name
+    def __init__(self, task: EncoderTask[Any], models: ModelShelf, large: bool = False) -> None:
+        self.task, self.large = task, large
+        self.model = self.encoder = models.large_encoder if large else models.encoder
+        self.encoder.keep_states(CACHED_STATE_BYTES)
         self.labels: list[str] = []
 
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]
     ) -> tuple[list[Example], list[Example]]:
-        if self.task.name == "sufficiency":
-            self.task = Sufficiency.suited_to([d for d in documents if isinstance(d, Text)])
+        self.task = self.task.suited_to(documents)
         self.labels = self.task.labels([*documents, *dev_documents])
         examples, dev_examples = (
             [e for d in part for e in self.task.examples(d, self.labels, self.encoder.tokenizer)]
             for part in (documents, dev_documents)
         )
         check_enough(self.task.name, examples)
-        # An example that is read in both orders teaches both answers.
-        one_way = self.task.name != "specificity"
-        if one_way and len({target for example in examples for target in example.targets}) < 2:
+        answers = {target for example in examples for target in example.targets}
+        if len(answers) < 2 and not self.task.symmetric:
             raise TooLittleDataError(
                 f"Every training example of {self.task.name} has the same label. "
                 "Add examples of another."
@@ -102,11 +103,13 @@ class EncoderLearner(Learner):
 
     def start(self, folder: Path | None, rank: int) -> None:
         outputs = self.task.outputs(self.labels)
-        manifest = self._manifest(self.task.name, labels=self.labels, outputs=outputs)
-        if isinstance(self.task, Stance):
-            manifest.stance_model = self.task.stance_model
-        if isinstance(self.task, Sufficiency):
-            manifest.reads_passages = self.task.reads_passages
+        manifest = self._manifest(
+            self.task.name,
+            on_large_encoder=self.large,
+            labels=self.labels,
+            outputs=outputs,
+            **self.task.notes(),
+        )
         if folder:
             earlier = self.encoder.read(folder, self.task.name)
             config, weights = earlier.config, earlier.weights
@@ -123,27 +126,40 @@ class EncoderLearner(Learner):
                     weights[part][row] = known[rows[source]]
         self.adapter = self.encoder.attach(AdapterFiles(manifest, config, weights))
 
+    def level(self, examples: Sequence[Example]) -> None:
+        # With a target for every token, nothing collapses. A path reader starts level.
+        if self.task.level == "sequence" and self.adapter.head and not self.adapter.path_reader:
+            sample = random.Random(0).sample(examples, min(len(examples), LEVELLING_EXAMPLES))
+            with torch.no_grad():
+                outputs = self._outputs(sample)
+            level_head(self.adapter.head, outputs, sample)
+
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
+        logits = [e.read(own) for e, own in zip(batch, self._outputs(batch), strict=True)]
+        if self.adapter.path_reader:
+            return list(map(self.adapter.path_reader, logits))
+        return _contrasted(logits) if self.task.level == "sequence" else logits
+
+    def _outputs(self, batch: Sequence[Example]) -> list[list[Tensor]]:
         inputs = [ids for example in batch for ids in example.inputs]
         outputs = iter(self.encoder.run(inputs, self.adapter, self.task.level))
-        logits = [example.read(list(islice(outputs, len(example.inputs)))) for example in batch]
-        return list(map(self.adapter.path_reader, logits)) if self.adapter.path_reader else logits
+        return [list(islice(outputs, len(example.inputs))) for example in batch]
 
 
 class ObjectionLearner(Learner):
     """Teaches the local generator the objections that people wrote or edited."""
 
-    def __init__(self, models: ModelShelf) -> None:
-        if not isinstance(models.generator, LocalGenerator):
+    def __init__(self, generator: Generator) -> None:
+        if not isinstance(generator, LocalGenerator):
             raise ArguendoError("Only a local generator can be trained, not one on a server.")
-        self.model = self.generator = models.generator
+        self.model = self.generator = generator
 
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]
     ) -> tuple[list[Example], list[Example]]:
         examples, dev_examples = (
             [
-                self._example(prompts.argument(argument), verdict.objection or "")
+                self._example(question(document, argument), verdict.objection or "")
                 for document in part
                 if isinstance(document, Text)
                 for verdict, argument in judged_arguments(document)
@@ -154,9 +170,9 @@ class ObjectionLearner(Learner):
         check_enough("objections", examples)
         return examples, dev_examples
 
-    def _example(self, question: str, objection: str) -> Example:
+    def _example(self, asked: str, objection: str) -> Example:
         answer = self.generator.answer_ids(objection)
-        ids = self.generator.question_ids(prompts.OBJECTION, question) + answer[:-1]
+        ids = self.generator.question_ids(prompts.OBJECTION, asked) + answer[:-1]
         return Example([ids], list(answer), lambda outputs: outputs[0][-len(answer) :])
 
     def start(self, folder: Path | None, rank: int) -> None:
@@ -177,18 +193,19 @@ class ObjectionLearner(Learner):
         return [example.read([row]) for example, row in zip(batch, outputs.cpu(), strict=True)]
 
 
+def _contrasted(logits: list[Tensor]) -> list[Tensor]:
+    """The same values, with gradients that follow what tells the batch's examples apart.
+
+    A few examples seldom have their labels in the true shares. Steps that chase those shares move
+    all outputs alike, until the encoder gives nearly the same for every input.
+    """
+    mean = torch.cat(logits).mean(0)
+    return [rows - COMMON_DAMPING * (mean - mean.detach()) for rows in logits]
+
+
 def check_enough(task: TaskName, examples: Sequence[Example]) -> None:
     if len(examples) < FEWEST_EXAMPLES:
         raise TooLittleDataError(
             f"Training {task} needs at least {FEWEST_EXAMPLES} labelled examples, "
             f"and there are {len(examples)}."
         )
-
-
-def learner_for(
-    name: TaskName, models: ModelShelf, stance_model: StanceModel = "parity"
-) -> Learner:
-    task = Stance(stance_model) if name == "stance" else TASKS[name]
-    return (
-        EncoderLearner(task, models) if isinstance(task, EncoderTask) else ObjectionLearner(models)
-    )

@@ -11,14 +11,17 @@ from pydantic import BaseModel, Field
 from torch import Tensor
 
 from arguendo import ArguendoError, Document, ModelSettings
-from arguendo.models.adapter import AdapterFiles
+from arguendo.models.adapter import AdapterFiles, Manifest
 from arguendo.models.hardware import in_halves
+from arguendo.models.shelf import ModelShelf
 from arguendo.names import StanceModel, TaskName
 from arguendo.pipeline import Pipeline
-from arguendo.tasks.base import Example
+from arguendo.tasks import TASKS
+from arguendo.tasks.base import EncoderTask, Example
+from arguendo.tasks.stance import Stance
 from arguendo_training.calibration import calibrate, summed_loss
 from arguendo_training.gold import gold_for
-from arguendo_training.learners import Learner, learner_for
+from arguendo_training.learners import EncoderLearner, Learner, ObjectionLearner
 
 FEWEST_STEPS = 60  # Small data sets get smaller batches, and then more epochs, to reach this.
 MOST_EPOCHS = 12
@@ -32,6 +35,7 @@ class TrainingSettings(BaseModel):
     batch_tokens: int = Field(default=800, ge=1)
     rank: int = Field(default=16, ge=1)  # Of a new adapter; a continued one keeps its own.
     from_scratch: bool = False
+    on_large_encoder: bool = False  # Likewise only of a new adapter.
     stance_model: StanceModel | None = None  # By default, that of the adapter continued.
     seed: int = 0
 
@@ -73,12 +77,14 @@ def train(
     pipeline = models if isinstance(models, Pipeline) else Pipeline(models)
     torch.manual_seed(settings.seed)
     documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
-    continued = AdapterFiles.read(start).manifest.stance_model if start else None
-    learner = learner_for(task, pipeline.models, settings.stance_model or continued or "parity")
+    starter = pipeline.models.settings.starters / task if task != "objections" else None
+    start = None if settings.from_scratch else start or starter
+    learner = _learner(task, pipeline.models, start, settings)
     examples, dev_examples = learner.examples(documents, dev_documents)
-    learner.start(None if settings.from_scratch else start or learner.starter, settings.rank)
+    learner.start(start, settings.rank)
 
     try:
+        learner.level(examples)
         files, dev_loss, kept_epoch, epochs = _fit(
             learner, _plan(examples, settings), dev_examples, settings.learning_rate, on_progress
         )
@@ -97,6 +103,18 @@ def train(
     files.write(output)
     on_progress(1.0)
     return report
+
+
+def _learner(
+    name: TaskName, models: ModelShelf, start: Path | None, settings: TrainingSettings
+) -> Learner:
+    """One for the model that `start` was made for."""
+    earlier = Manifest.read(start) if start else None
+    stance_model = settings.stance_model or (earlier and earlier.stance_model) or "parity"
+    task = Stance(stance_model) if name == "stance" else TASKS[name]
+    if not isinstance(task, EncoderTask):
+        return ObjectionLearner(models.generator_for(start))
+    return EncoderLearner(task, models, (earlier or settings).on_large_encoder)
 
 
 def _fit(
@@ -121,7 +139,7 @@ def _fit(
         files = learner.snapshot()
         dev_loss = -float(epoch)  # With no dev examples, the last epoch is kept.
         if dev_examples:
-            files.manifest.temperature, dev_loss = calibrate(learner, dev_examples)
+            files.manifest.temperature, dev_loss = calibrate(learner.logits, dev_examples)
         if best is None or dev_loss < best[1]:
             best = (files, dev_loss, epoch)
         elif epoch - best[2] >= PATIENCE:

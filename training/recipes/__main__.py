@@ -26,7 +26,10 @@ def rebuild(
                 [document for document in documents if is_dev(document)],
                 output / task,
                 TrainingSettings(
-                    epochs=mix.epochs, batch_tokens=mix.batch_tokens, from_scratch=True
+                    epochs=mix.epochs,
+                    batch_tokens=mix.batch_tokens,
+                    on_large_encoder=mix.on_large_encoder,
+                    from_scratch=True,
                 ),
                 ModelSettings(starters=output),
                 on_progress=on_progress,

@@ -21,6 +21,7 @@ class Mix:
     documents: Callable[[Path], Sequence[Document]]
     epochs: int
     batch_tokens: int = 800
+    on_large_encoder: bool = False
 
 
 def is_dev(document: Document) -> bool:
@@ -102,7 +103,7 @@ def _some(items: Iterable[T], count: int) -> list[T]:
 MIXES: dict[TaskName, Mix] = {
     "spans": Mix(_spans, epochs=2, batch_tokens=600),
     "relations": Mix(_relations, epochs=2, batch_tokens=600),
-    "sufficiency": Mix(_sufficiency, epochs=3),
+    "sufficiency": Mix(_sufficiency, epochs=2, on_large_encoder=True),
     "stance": Mix(_stance, epochs=2),
     "specificity": Mix(_specificity, epochs=1),
 }

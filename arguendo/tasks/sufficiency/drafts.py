@@ -45,7 +45,8 @@ def is_well_formed(text: str, argument: Argument) -> bool:
 def stances(pairs: Sequence[tuple[str, str]], run: Run) -> list[dict[str, float]]:
     """The probability of each stance, for pairs of a text and the claim that it answers."""
     # The starter, since a project's own adapter may have learned to read whole paths.
-    encoder, adapter = run.models.encoder, Run(run.models, ()).adapter("stance")
+    starters = Run(run.models, ())
+    encoder, adapter = starters.encoder("stance"), starters.adapter("stance")
     outputs = encoder.run([encoder.tokenizer.pair(*pair)[0] for pair in pairs], adapter, "sequence")
     chances = (adapter.chances(logits).tolist() for logits in outputs)
     return [dict(zip(adapter.manifest.outputs, row, strict=True)) for row in chances]

@@ -11,7 +11,7 @@ from arguendo.models.generator import GeneratorError, Request
 from arguendo.tasks import metrics
 from arguendo.tasks.base import Run, Task
 from arguendo.tasks.sufficiency import prompts
-from arguendo.tasks.sufficiency.argument import Argument, judged_arguments
+from arguendo.tasks.sufficiency.argument import Argument, Structure, judged_arguments
 from arguendo.tasks.sufficiency.casa import Trace
 from arguendo.tasks.sufficiency.drafts import (
     denies_premise,
@@ -23,6 +23,7 @@ from arguendo.tasks.sufficiency.drafts import (
 NO_GOOD_DRAFT = "A verdict has no objection: no draft was good enough, or its argument is too long."
 ROUNDS = 3
 DRAWS_A_ROUND = 3
+MOST_READ_WHOLE = 1000  # Characters.
 LEADING_BUT = re.compile(r"^(?:However,|But|Yet) (\w)")
 
 
@@ -38,7 +39,12 @@ class Objections(Task[Text]):
         warning = NO_GOOD_DRAFT
         try:
             for round_ in range(ROUNDS):
-                cases = [(v, a) for d in documents for v, a in _lacking(d) if not a.is_question]
+                cases = [
+                    (verdict, argument, question(document, argument))
+                    for document in documents
+                    for verdict, argument in _lacking(document)
+                    if not argument.is_question
+                ]
                 self._draw(cases, round_, run)
         except GeneratorError as error:
             warning = f"No objection was written. {error}"
@@ -46,13 +52,13 @@ class Objections(Task[Text]):
             if _lacking(document):
                 document.warn(warning)
 
-    def _draw(self, cases: Sequence[tuple[Verdict, Argument]], round_: int, run: Run) -> None:
+    def _draw(self, cases: Sequence[tuple[Verdict, Argument, str]], round_: int, run: Run) -> None:
         samples = range(round_ * DRAWS_A_ROUND, (round_ + 1) * DRAWS_A_ROUND)
-        requests = [Request(prompts.argument(a), n) for _, a in cases for n in samples]
+        requests = [Request(asked, n) for _, _, asked in cases for n in samples]
         drawn = iter(run.models.complete(prompts.OBJECTION, requests, run.adapters.get(self.name)))
         candidates = [
             (verdict, argument, LEADING_BUT.sub(lambda first: first[1].upper(), text))
-            for verdict, argument in cases
+            for verdict, argument, _ in cases
             for text in [*(next(drawn) for _ in samples), *_from_trace(verdict, argument)]
             if is_well_formed(text, argument)
         ]
@@ -79,6 +85,12 @@ class Objections(Task[Text]):
             "word F1": metrics.f1(tally, "words"),
             "answered": tally["answered"] / max(tally["asked"], 1),
         }
+
+
+def question(document: Text, argument: Argument) -> str:
+    """What the generator reads: a short text as written, unless a person has marked its spans."""
+    whole = len(document.text) <= MOST_READ_WHOLE and Structure(document).passage()
+    return " ".join(document.text.split()) if whole else argument.prose
 
 
 def is_human_objection(verdict: Verdict) -> bool:

@@ -18,10 +18,6 @@ def intervention(situation: str, premise: str) -> str:
     return f"Scene: {situation}\nNew fact: {premise}"
 
 
-def argument(given: Argument) -> str:
-    return f"{_case(given)}\nEven if the evidence is true, why might the claim be wrong?"
-
-
 def evidence(given: Argument, objection: str) -> str:
     return f"{_case(given)}\nDoubt: {objection}\nWhat new finding shows that the claim is right?"
 
@@ -73,6 +69,69 @@ INTERVENTION = Prompt(
     temperature=0.5,
 )
 
+# Granting the reason and naming the conclusion first keeps a small model on the right side.
+OBJECTION = Prompt(
+    "You object to weak arguments in one sentence. Grant the writer's reason, say that the "
+    "writer's conclusion may be false, and give one concrete way in which that could happen.",
+    (
+        (
+            "Both dentists I met were rude, so dentists are rude.",
+            "Even if those two were rude, most dentists may not be: they could be exceptions "
+            "among thousands who are kind to patients.",
+        ),
+        (
+            "Why listen to the mayor's housing report? She's divorced and she sells bricks.",
+            "Even if she is divorced and sells bricks, her report may be right: it could rest on "
+            "rent figures that anyone can check.",
+        ),
+        (
+            "Our sales rose after the new sign went up. It really works.",
+            "Even if sales rose, the sign may not be the cause: a rival shop could have closed in "
+            "the same month.",
+        ),
+        (
+            "All the members wear a badge. That man wears a badge, so he is a member.",
+            "Even if all members wear badges, he may not be a member: he could be a guest who was "
+            "handed one at the door.",
+        ),
+        (
+            "Other towns have floods and famine. Our broken lift is nothing, stop complaining",
+            "Even if other towns are worse off, the lift may be worth fixing: disabled tenants "
+            "could be stuck in their flats without it.",
+        ),
+        (
+            "If we allow one food stall, soon there will be hundreds and the park will be ruined!",
+            "Even if one stall is allowed, the park may not be ruined: the council could set a "
+            "firm limit on further permits.",
+        ),
+        (
+            "We either cut wages or go bankrupt. Wages must be cut.",
+            "Even if bankruptcy is near, wages may not have to fall: the firm could raise its "
+            "prices or move to a cheaper building.",
+        ),
+        (
+            "Think how hard poor Sam has worked, he'd be heartbroken. How can you not give him "
+            "the job?",
+            "Even if Sam would be heartbroken, he may be the wrong choice: another applicant "
+            "could have far more experience.",
+        ),
+        (
+            "A famous singer recommends this pension fund and millions have joined. It must be "
+            "good.",
+            "Even if a singer and millions of savers like it, the fund may be a poor one: high "
+            "fees could eat up its returns.",
+        ),
+        (
+            "Firstly, homework keeps children busy. For instance, my sister did a lot of it and "
+            "became a lawyer. Thus, more homework gives children a better future.",
+            "Even if it suited one future lawyer, more homework may not help most children: they "
+            "could lose sleep and come to hate learning.",
+        ),
+    ),
+    max_tokens=72,
+    temperature=0.6,
+)
+
 _DENTISTS = Argument(("Both dentists I met were rude.",), "Dentists are rude.")
 _SIGN = Argument(("Sales rose after the new sign went up.",), "The sign raised sales.")
 _TRAMS = Argument(
@@ -82,42 +141,12 @@ _FUND = Argument(
     ("A famous singer recommends it.", "Millions have joined it."),
     "This pension fund is a good investment.",
 )
-_OBJECTIONS = {
+_DOUBTS = {
     _DENTISTS: "Those two may be exceptions among thousands of dentists who are kind to patients.",
-    Argument(
-        ("She is divorced and sells bricks.",), "We can dismiss the mayor's housing report."
-    ): (
-        "Her report may rest on accurate figures that anyone can check, whatever her private life."
-    ),
     _SIGN: "A rival shop may have closed in the same month and sent its customers over.",
-    Argument(("No one has shown that the well is polluted.",), "The water is safe."): (
-        "The well may never have been tested, and could hold bacteria that nobody has looked for."
-    ),
     _TRAMS: "The line could cost far more than electric buses, which are just as quiet.",
-    Argument(("Other towns have floods and famine.",), "Our broken lift is not worth fixing."): (
-        "The repair could be cheap, and without it disabled tenants cannot leave their flats."
-    ),
     _FUND: "The singer may be paid to praise it, and high fees could eat up its members' returns.",
-    Argument(
-        ("If we allow one food stall, there will be hundreds.", "The park will be ruined."),
-        "We must refuse the stall.",
-    ): "The council could allow this one stall and set a firm limit on further permits.",
-    Argument(("We either cut wages or go bankrupt.",), "Wages must be cut."): (
-        "The firm could stay afloat by raising its prices or moving to a cheaper building."
-    ),
-    Argument(
-        ("Homework keeps children busy.", "My sister did a lot of it and became a lawyer."),
-        "More homework gives children a better future.",
-    ): "Many children with heavy homework may lose sleep and come to hate learning.",
 }
-
-OBJECTION = Prompt(
-    "You are a sharp critic. Accept the evidence as true. In one sentence, name a concrete "
-    "possibility that the writer has overlooked.",
-    tuple((argument(given), objection) for given, objection in _OBJECTIONS.items()),
-    max_tokens=48,
-    temperature=0.6,
-)
 
 _FINDINGS = {
     _SIGN: "No rival closed that month, and the branches without a new sign saw no rise.",
@@ -129,7 +158,7 @@ _FINDINGS = {
 EVIDENCE = Prompt(
     "You defend the claim. In one sentence, report a new finding that removes the doubt and "
     "proves the claim right.",
-    tuple((evidence(given, _OBJECTIONS[given]), found) for given, found in _FINDINGS.items()),
+    tuple((evidence(given, _DOUBTS[given]), found) for given, found in _FINDINGS.items()),
     max_tokens=48,
 )
 

@@ -29,11 +29,13 @@ class Sufficiency(EncoderTask[Text]):
     def __init__(self, reads_passages: bool = False) -> None:
         self.reads_passages = reads_passages  # How to train. An adapter knows its own way.
 
-    @classmethod
-    def suited_to(cls, documents: Sequence[Text]) -> Self:
+    def suited_to(self, documents: Sequence[Text]) -> Self:
         """An adapter that learns from people's spans must be served spans alone."""
         passages = sum(Structure(document).passage() is not None for document in documents)
-        return cls(reads_passages=2 * passages > len(documents))
+        return type(self)(reads_passages=2 * passages > len(documents))
+
+    def notes(self) -> dict[str, object]:
+        return {"reads_passages": self.reads_passages}
 
     def clear(self, document: Text) -> None:
         document.verdicts = []
@@ -49,7 +51,7 @@ class Sufficiency(EncoderTask[Text]):
             self._judge_by_casa(documents, run)
 
     def _judge_by_adapter(self, documents: Sequence[Text], run: Run) -> None:
-        adapter, encoder = run.adapter(self.name), run.models.encoder
+        adapter, encoder = run.adapter(self.name), run.encoder(self.name)
         judged, inputs = [], []
         for document in documents:
             passage = Structure(document).passage() if adapter.manifest.reads_passages else None

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from arguendo.document import Document
+from arguendo.models.adapter import Manifest
 from arguendo.names import TaskName
 from arguendo.settings import ModelSettings
 from arguendo_backend import datasets
@@ -111,10 +112,11 @@ class Run:
 
     def _record(self, task: str, decision: Decision, folder: str | None, overtaken: bool) -> None:
         held = " Not promoted: the project was frozen or its version changed meanwhile."
+        adapter = versions.folder(self.project) / folder if folder else None
         row = {
             "project": self.project.key,
             "folder": folder,
-            "base_model": self.models.encoder,
+            "base_model": adapter and Manifest.read(adapter).base_model,
             "documents": [task["id"] for task in self.learning],
             "serving_score": decision.serving_score,
             "candidate_score": decision.candidate_score,

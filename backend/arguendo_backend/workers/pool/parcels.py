@@ -1,11 +1,12 @@
 """Folders as bytes, for machines that share no disk."""
 
 import hashlib
-import tempfile
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+
+from arguendo.models.adapter import written_whole
 
 Parcel = dict[str, bytes]  # By the file's path within the folder.
 
@@ -16,15 +17,10 @@ def pack(folder: Path) -> Parcel:
 
 
 def unpack(parcel: Parcel, folder: Path) -> None:
-    """Write the folder whole, or not at all."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
-        draft = Path(scratch) / folder.name
-        draft.mkdir()
+    with written_whole(folder) as draft:
         for name, content in parcel.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-        draft.rename(folder)
 
 
 def keep(parcel: Parcel) -> Path:
