@@ -1,7 +1,7 @@
 """Texts, trees and their labels: what every package speaks, and one line of the JSONL record."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -64,6 +64,10 @@ class Span(Record):
     fragments: list[tuple[int, int]] | None = None  # The pieces of a discontinuous span.
     score: float | None = None
     provenance: Provenance | None = None
+
+    @property
+    def pieces(self) -> list[tuple[int, int]]:
+        return self.fragments or [(self.start, self.end)]
 
 
 class Relation(Record):
@@ -156,8 +160,15 @@ class Text(BaseDocument):
 
     def words(self, span: Span) -> str:
         """The text that a span covers."""
-        pieces = span.fragments or [(span.start, span.end)]
-        return " ".join(self.text[start:end] for start, end in pieces)
+        return " ".join(self.text[start:end] for start, end in span.pieces)
+
+    def drop_spans(self, ids: Collection[str]) -> None:
+        """Their links and verdicts go too, but a sole verdict becomes that of the whole text."""
+        self.spans = [span for span in self.spans if span.id not in ids]
+        self.relations = [r for r in self.relations if r.source not in ids and r.target not in ids]
+        if len(self.verdicts) == 1 and self.verdicts[0].conclusion in ids:
+            self.verdicts[0].conclusion = None
+        self.verdicts = [verdict for verdict in self.verdicts if verdict.conclusion not in ids]
 
     def unlabelled(self) -> Self:
         empty: dict[str, Any] = {"spans": [], "relations": [], "verdicts": []}
@@ -182,6 +193,11 @@ class Tree(BaseDocument):
             if pair.ancestor not in (above.id for above in path_to(pair.claim, claims)[:-1]):
                 raise ValueError(f"claim {pair.ancestor} is not an ancestor of {pair.claim}")
         return self
+
+    @property
+    def answers(self) -> list[Comparison]:
+        """Everything that can hold a stance or a specificity."""
+        return [*self.claims, *self.pairs]
 
     def claims_by_id(self) -> dict[str, Claim]:
         return {claim.id: claim for claim in self.claims}
@@ -214,6 +230,11 @@ def full_text(document: Document) -> str:
     if isinstance(document, Text):
         return document.text
     return " ".join(claim.text for claim in document.claims)
+
+
+def size(document: Document) -> int:
+    """Roughly how much work it is, in characters."""
+    return len(document.model_dump_json())
 
 
 def path_to(claim_id: str, claims: Mapping[str, Claim], top: str | None = None) -> list[Claim]:

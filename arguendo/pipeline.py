@@ -57,15 +57,20 @@ class Pipeline:
                         task.annotate(batch, run)
         return copies
 
-    def load(self, tasks: Collection[TaskName] = TASK_NAMES) -> None:
+    def load(
+        self,
+        tasks: Collection[TaskName] = TASK_NAMES,
+        adapters: Mapping[TaskName, Path] | None = None,
+    ) -> None:
         """Download and load now what these tasks would need on first use."""
-        run = Run(self.models, tasks)
+        run = Run(self.models, tasks, adapters=adapters or {})
         for name in tasks:
             if isinstance(TASKS[name], EncoderTask):
                 run.adapter(name)
-        by_casa = "sufficiency" in tasks and self.models.settings.verdict == "casa"
-        if by_casa or "objections" in tasks:
-            _ = self.models.generator
+        if "sufficiency" in tasks and self.models.settings.verdict == "casa":
+            self.models.generator_for(None)
+        if "objections" in tasks:
+            self.models.generator_for(run.adapters.get("objections"))
 
     def _chunks(self, documents: Iterable[D]) -> Iterator[list[D]]:
         """So few documents that each task still finds the states that the one before it made."""

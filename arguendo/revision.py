@@ -134,7 +134,7 @@ def _replace(document: Text, target: Span, words: str) -> None:
     for span in document.spans:
         span.start, span.end = moved(span.start), moved(span.end)
         span.fragments = span.fragments and [(moved(a), moved(b)) for a, b in span.fragments]
-    document.spans = [span for span in document.spans if span.start < span.end]
+    document.drop_spans({span.id for span in document.spans if span.start >= span.end})
 
 
 def _chance(document: Text) -> float:

@@ -1,45 +1,35 @@
+import sys
+from pkgutil import resolve_name
+
 import typer
 
-from benchmarks import (
-    casa,
-    commands,
-    conversion,
-    essays,
-    fallacies,
-    growth,
-    judging,
-    kialo,
-    length,
-    loop,
-    memory,
-    microtexts,
-    paragraphs,
-    precision,
-    signals,
-    speed,
-    waiting,
-)
+COMMANDS = {
+    "microtexts": "microtexts:main",
+    "essays": "essays:main",
+    "kialo": "kialo:main",
+    "fallacies": "fallacies:main",
+    "signals": "signals:main",
+    "casa": "casa:main",
+    "write-sheet": "judging:write_sheet",
+    "score-sheet": "judging:score_sheet",
+    "paragraphs": "paragraphs:main",
+    "loop": "loop:main",
+    "speed": "speed:labels",
+    "speed-casa": "speed:casa",
+    "speed-training": "speed:training",
+    "precision": "precision:main",
+    "conversion": "conversion:main",
+    "unprepared": "waiting:unprepared",
+    "prepared": "waiting:prepared",
+    "commands": "commands:main",
+    "tasks": "growth:main",
+    "length": "length:main",
+    "memory": "memory:main",
+}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command("microtexts")(microtexts.main)
-app.command("essays")(essays.main)
-app.command("kialo")(kialo.main)
-app.command("fallacies")(fallacies.main)
-app.command("signals")(signals.main)
-app.command("casa")(casa.main)
-app.command("write-sheet")(judging.write_sheet)
-app.command("score-sheet")(judging.score_sheet)
-app.command("paragraphs")(paragraphs.main)
-app.command("loop")(loop.main)
-app.command("speed")(speed.labels)
-app.command("speed-casa")(speed.casa)
-app.command("speed-training")(speed.training)
-app.command("precision")(precision.main)
-app.command("conversion")(conversion.main)
-app.command("unprepared")(waiting.unprepared)
-app.command("prepared")(waiting.prepared)
-app.command("commands")(commands.main)
-app.command("tasks")(growth.main)
-app.command("length")(length.main)
-app.command("memory")(memory.main)
+app.callback()(lambda: None)  # Or a single command would lose its name.
+# Only the one that is asked for: a child process inherits the peak memory of importing torch.
+for name in COMMANDS.keys() & sys.argv[1:2] or COMMANDS:
+    app.command(name)(resolve_name(f"benchmarks.{COMMANDS[name]}"))
 app()

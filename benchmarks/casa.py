@@ -11,7 +11,7 @@ from arguendo.tasks.sufficiency.argument import Argument
 from arguendo_training.evaluation import score
 from benchmarks import baselines
 from benchmarks.arguments import load, with_probabilities
-from benchmarks.common import accuracy, print_table
+from benchmarks.tables import accuracy, print_table
 
 PAPERS_N = 3
 # What each situation is drawn to hold, and whether it is then revised or gets the premise appended.

@@ -6,8 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import print_table
 from benchmarks.deployment import ARGUENDO
+from benchmarks.tables import print_table
 
 
 def main(files: list[Path]) -> None:

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.tables import print_table
+
 SIZES = (10_000, 100_000)
 COMMAND = [sys.executable, "-c", "from arguendo_backend.cli import main; main()", "convert"]
 # Each step reads what an earlier one wrote.
@@ -30,11 +32,10 @@ def main() -> None:
                 file.writelines(json.dumps(_record(number)) + "\n" for number in range(size))
             for source, target in STEPS:
                 results[source, target].append(_measure([source, "-o", target], folder))
-    print("| Conversion |", *(f"{size:,} documents |" for size in SIZES))
-    print("|---" * (len(SIZES) + 1) + "|")
-    for step, cells in results.items():
-        name = " to ".join(Path(file).suffix[1:] for file in step)
-        print(f"| {name} |", *(f"{cell} |" for cell in cells))
+    print_table(
+        ["Conversion", *(f"{size:,} documents" for size in SIZES)],
+        *([" to ".join(Path(f).suffix[1:] for f in step), *results[step]] for step in STEPS),
+    )
 
 
 def _record(number: int) -> dict[str, object]:

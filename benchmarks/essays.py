@@ -9,7 +9,8 @@ from arguendo.names import ATTACKS, SUPPORTS, TaskName
 from arguendo.pipeline import Pipeline
 from arguendo_exports import read
 from arguendo_training.evaluation import score
-from benchmarks.common import Keep, print_table, trained
+from benchmarks.adapters import Keep, trained
+from benchmarks.tables import print_table
 
 MAJOR_CLAIM = "MajorClaim"
 

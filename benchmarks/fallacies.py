@@ -7,7 +7,7 @@ from arguendo.pipeline import Pipeline
 from arguendo_training.evaluation import score
 from benchmarks import baselines
 from benchmarks.arguments import load, with_probabilities
-from benchmarks.common import print_table
+from benchmarks.tables import print_table
 
 MEASURES = ["macro-F1", "accuracy", "mean confidence", "calibration error"]
 

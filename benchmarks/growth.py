@@ -20,6 +20,7 @@ from arguendo_backend.studio.client import PAGE, Studio, project_key
 from arguendo_backend.studio.sync import sync
 from arguendo_exports.dataset import write_dataset
 from benchmarks.deployment import SPANS_AND_LINKS
+from benchmarks.tables import print_table
 
 MOMENT = "2027-01-01T00:00:00Z"
 REMOTE = {"id": 1, "created_at": MOMENT, "title": "Growth", "label_config": SPANS_AND_LINKS}
@@ -31,8 +32,6 @@ def main(count: int = 10_000) -> None:
 
     A tenth are annotated. Label Studio is simulated, so its share is left out.
     """
-    from benchmarks.common import print_table  # Or each step's process would import torch.
-
     steps: dict[str, Callable[[Project, Studio], float]] = {
         "First sync": _sweep,
         "Comparing every task": _sweep,
@@ -116,7 +115,7 @@ def _promote(project: Project, studio: Studio) -> float:
 
     settings = Settings.load(home=project.store.home, label_studio_token="simulated")
     labeller = Labeller(settings)
-    labeller.pipeline.load(project.schema.tasks)
+    labeller.pipeline.load(project.schema.tasks, {})
     project.update(wiring={"url": "simulated"})
 
     def promote() -> None:

@@ -13,7 +13,7 @@ from arguendo.models.generator import Prompt, Request
 from arguendo.pipeline import Pipeline
 from arguendo.revision import revise
 from benchmarks.arguments import load
-from benchmarks.common import accuracy, print_table
+from benchmarks.tables import accuracy, print_table
 
 Row = dict[str, Any]
 

@@ -16,7 +16,8 @@ from arguendo.language import foreign_language
 from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo_exports import read, split_of
-from benchmarks.common import Keep, accuracy, print_table, trained
+from benchmarks.adapters import Keep, trained
+from benchmarks.tables import accuracy, print_table
 
 Question = list[Claim]  # A path, from the ancestor down to the claim.
 Answerer = Callable[[Sequence[Question]], list[bool]]  # Whether each answer is right.

@@ -15,8 +15,8 @@ from arguendo_label_config.provenance import edits_between
 from arguendo_training.evaluation import headline
 from arguendo_training.gate import Exam, decide, mark
 from benchmarks import essays
-from benchmarks.common import print_table
 from benchmarks.simulation import Adapters, Annotator, Corpus, Models, Order, Project, Stop
+from benchmarks.tables import print_table
 
 EXAMS = 500
 Runs = dict[str, list[list[Stop]]]  # By name, the stops of each seed.

@@ -15,8 +15,8 @@ from arguendo_backend.store import Project, suggestions, versions
 from arguendo_backend.workers import NICENESS
 from arguendo_exports import read
 from arguendo_label_config import load_template
-from benchmarks.common import print_table
 from benchmarks.deployment import SPANS_AND_LINKS, deployed
+from benchmarks.tables import print_table
 
 PROCESSES = ["backend", *NICENESS]
 ARGUMENT = "My uncle smoked all his life and is healthy. Therefore smoking is harmless."

@@ -8,7 +8,7 @@ from arguendo import Relation, Span, Text
 from arguendo.names import ATTACKS, CONCLUSION, PREMISE, SUPPORTS
 from arguendo.pipeline import Pipeline
 from arguendo_training.evaluation import score
-from benchmarks.common import print_table
+from benchmarks.tables import print_table
 
 
 def main(folder: Path) -> None:

@@ -5,8 +5,9 @@ from pathlib import Path
 from arguendo import Text, Verdict
 from arguendo.pipeline import Pipeline
 from arguendo_training.evaluation import evaluate
+from benchmarks.adapters import trained
 from benchmarks.arguments import tab_rows
-from benchmarks.common import print_table, trained
+from benchmarks.tables import print_table
 
 
 def main(folder: Path, folds: int = 5, epochs: int | None = None) -> None:

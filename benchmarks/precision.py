@@ -8,7 +8,7 @@ from arguendo.pipeline import Pipeline
 from arguendo_exports import read
 from arguendo_training.evaluation import score
 from arguendo_training.gold import labelled_for, trusted
-from benchmarks.common import print_table
+from benchmarks.tables import print_table
 
 
 def main(files: list[Path]) -> None:

@@ -15,7 +15,7 @@ from arguendo_training.evaluation import score
 from arguendo_training.gold import gold_for
 from benchmarks import baselines
 from benchmarks.arguments import with_probabilities
-from benchmarks.common import print_table
+from benchmarks.tables import print_table
 from recipes.mixes import MIXES, is_dev
 
 COMBINATIONS = [

@@ -18,8 +18,8 @@ from arguendo.tasks.comparisons import comparisons
 from arguendo_exports import read
 from arguendo_training.evaluation import evaluate
 from arguendo_training.loop import TrainingSettings, train
-from benchmarks.common import print_table
 from benchmarks.plain import Edge, PlainEncoders, PlainGenerator, PlainTrainer
+from benchmarks.tables import print_table
 
 Sample = Annotated[int, typer.Option(help="The plain side is timed on this many items.")]
 HEADER = ["Milliseconds each", "Items", "Plain", "Arguendo", "Ratio"]
@@ -78,6 +78,8 @@ def training(
         for _, parent, claim in comparisons(tree, edges_only=True)
         if claim.stance in ("pro", "con")
     }
+    if len(found) < edges + dev_edges:
+        raise SystemExit(f"The files hold {len(found)} edges, fewer than --edges and --dev-edges.")
     chosen = random.Random(0).sample(list(found.items()), edges + dev_edges)
     learning, dev = chosen[:edges], chosen[edges:]
     trees, dev_trees = ([_tree(*edge) for edge in part] for part in (learning, dev))
@@ -107,7 +109,7 @@ def training(
 def _pipeline(settings: ModelSettings) -> Pipeline:
     pipeline = Pipeline(settings)
     hardware = pipeline.models.encoder.hardware
-    print(f"Arguendo runs in {hardware.precision} on {hardware.device}.")
+    print(f"The encoder runs in {hardware.precision} on {hardware.device}.")
     return pipeline
 
 

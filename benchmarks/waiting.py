@@ -14,9 +14,9 @@ from arguendo.models.hardware import Hardware
 from arguendo_backend.store import Project, Row, suggestions, tasks
 from arguendo_exports import read
 from arguendo_label_config import read_for_models
-from benchmarks.common import print_table
 from benchmarks.deployment import Deployment, deployed, quick_config
 from benchmarks.plain import PlainEncoders
+from benchmarks.tables import print_table
 
 WINDOW = 3
 THINKING_SECONDS = 0.4  # Between two tasks, so that other work gets under way.

@@ -11,7 +11,6 @@ SMALL_MODELS = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 1.7e9,
     "HuggingFaceTB/SmolLM2-360M-Instruct": 0,
 }
-DEFAULT_GENERATORS = CARD_MODELS | SMALL_MODELS
 CARD_SHARE = 0.6
 OTHER_WORK_BYTES = 8 * GIGABYTE  # Label Studio, the encoders and training need this much beside it.
 MOST_BYTES_A_TOKEN = 7 * GIGABYTE  # A processor reads all of the weights for each token.
@@ -19,15 +18,23 @@ logger = logging.getLogger(__name__)
 
 
 def default_generator(hardware: Hardware) -> str:
-    weight_bytes = 1 if hardware.precision == "int8" else hardware.dtype.itemsize
-    sizes = {name: weights * weight_bytes for name, weights in DEFAULT_GENERATORS.items()}
-    if hardware.is_card:
-        room = CARD_SHARE * hardware.memory
-    else:
-        sizes = {name: sizes[name] for name in SMALL_MODELS if sizes[name] <= MOST_BYTES_A_TOKEN}
-        room = max(hardware.memory - OTHER_WORK_BYTES, 0)
-    name = next(name for name, size in sizes.items() if size <= room)
-    if name != next(iter(sizes)):
+    name = fitting_generators(hardware)[0]
+    if name != next(iter(_sizes(hardware))):
         gigabytes = hardware.memory / GIGABYTE
         logger.warning("With %.0f GB of memory, the generator is the smaller %s.", gigabytes, name)
     return name
+
+
+def fitting_generators(hardware: Hardware) -> list[str]:
+    """The best first."""
+    room = CARD_SHARE * hardware.memory if hardware.is_card else hardware.memory - OTHER_WORK_BYTES
+    return [name for name, size in _sizes(hardware).items() if size <= max(room, 0)]
+
+
+def _sizes(hardware: Hardware) -> dict[str, float]:
+    """The bytes of each model that is quick enough here."""
+    weight_bytes = 1 if hardware.precision == "int8" else hardware.dtype.itemsize
+    sizes = {name: weights * weight_bytes for name, weights in (CARD_MODELS | SMALL_MODELS).items()}
+    if hardware.is_card:
+        return sizes
+    return {name: sizes[name] for name in SMALL_MODELS if sizes[name] <= MOST_BYTES_A_TOKEN}

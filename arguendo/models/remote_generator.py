@@ -49,6 +49,11 @@ class RemoteGenerator:
         try:
             choice = response.json()["choices"][0]
             line, ended, _ = (choice["message"]["content"] or "").lstrip().partition("\n")
+            if line.startswith("<think>") or (not line and _has_reasoned(choice["message"])):
+                raise GeneratorError(
+                    "The generator thinks before it answers, which leaves no room for the answer. "
+                    "Turn its reasoning off on the server."
+                )
             is_whole = ended or choice.get("finish_reason") != "length"
             # JSON can hold half of an emoji, which no tokenizer can.
             return str(line).strip().encode(errors="ignore").decode() if is_whole else ""
@@ -72,6 +77,10 @@ class RemoteGenerator:
             f"The generator at {self._client.base_url.netloc.decode()} failed ({problem}). "
             "Check ARGUENDO_GENERATOR_URL, ARGUENDO_GENERATOR and ARGUENDO_GENERATOR_KEY."
         )
+
+
+def _has_reasoned(message: dict[str, object]) -> bool:
+    return bool(message.get("reasoning_content") or message.get("reasoning"))
 
 
 def _is_too_long(response: httpx.Response) -> bool:

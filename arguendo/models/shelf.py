@@ -7,7 +7,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from arguendo.models.adapter import Manifest
-from arguendo.models.default_generators import DEFAULT_GENERATORS, default_generator
+from arguendo.models.default_generators import default_generator, fitting_generators
 from arguendo.models.encoder import Encoder
 from arguendo.models.generator import Generator, Prompt, Request
 from arguendo.models.hardware import Hardware
@@ -46,7 +46,7 @@ class ModelShelf:
         """An adapter keeps the generator that it learned on, though `auto` now means another."""
         if adapter and self.settings.generator == "auto" and not self.settings.generator_url:
             name = Manifest.read(adapter).base_model
-            if name in DEFAULT_GENERATORS:
+            if name in fitting_generators(self._generator_hardware):
                 return self._local(name)
         return self.generator
 

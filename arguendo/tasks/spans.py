@@ -88,7 +88,7 @@ class Spans(EncoderTask[Text]):
         tags = [OUTSIDE] * len(tokens.ids)
         roles = _roles(document)
         for span in document.spans:
-            for piece in span.fragments or [(span.start, span.end)]:
+            for piece in span.pieces:
                 for offset, token in enumerate(tokens.covering(*piece)):
                     tags[token] = 2 * labels.index(roles[span.id]) + (INSIDE if offset else BEGIN)
         parts = [slice(window.start, window.stop) for window in tokenizer.windows(len(tags))]

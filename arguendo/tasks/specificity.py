@@ -25,7 +25,7 @@ class Specificity(EncoderTask[Tree]):
     symmetric = True
 
     def clear(self, document: Tree) -> None:
-        for comparison in [*document.claims, *document.pairs]:
+        for comparison in document.answers:
             comparison.more_specific = comparison.specificity_score = None
             comparison.specificity_provenance = None
 

@@ -34,7 +34,7 @@ class Stance(EncoderTask[Tree]):
         self.stance_model = stance_model  # The one to train. An adapter knows its own.
 
     def clear(self, document: Tree) -> None:
-        for comparison in [*document.claims, *document.pairs]:
+        for comparison in document.answers:
             comparison.stance = comparison.stance_score = comparison.stance_provenance = None
 
     def annotate(self, documents: Sequence[Tree], run: Run) -> None:

@@ -40,10 +40,6 @@ def locate(document: Text, tokens: TokenizedText) -> list[tuple[Span, range]]:
 
 def overlapping(document: Text) -> tuple[str, str] | None:
     """The ids of two spans that share a character, if there are any."""
-    pieces = sorted(
-        (start, end, span.id)
-        for span in document.spans
-        for start, end in span.fragments or [(span.start, span.end)]
-    )
+    pieces = sorted((start, end, span.id) for span in document.spans for start, end in span.pieces)
     clashes = ((a, b) for (_, end, a), (start, _, b) in pairwise(pieces) if start < end)
     return next(clashes, None)

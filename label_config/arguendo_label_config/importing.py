@@ -99,9 +99,9 @@ def _only(document: AnyDocument, schema: Schema, keep: Callable[[Label], bool]) 
         label.erase()
     if isinstance(copy, Text):
         gone = {id(label.record) for label in dropped}
-        copy.spans = [span for span in copy.spans if id(span) not in gone]
         copy.relations = [link for link in copy.relations if id(link) not in gone]
         copy.verdicts = [v for v in copy.verdicts if v.sufficient is not None or v.objection]
+        copy.drop_spans({span.id for span in copy.spans if id(span) in gone})
     return copy
 
 

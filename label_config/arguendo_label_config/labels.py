@@ -75,7 +75,7 @@ def labels_of(document: Document, schema: Schema) -> Iterator[Label]:
                 place = place_of(verdict, schema.objection)
                 yield Label("objections", place, tuple(verdict.objection.split()), verdict)
         return
-    for index, answer in enumerate([*document.claims, *document.pairs]):
+    for index, answer in enumerate(document.answers):
         if answer.stance is not None:
             yield Label("stance", index, answer.stance, answer)
         if answer.more_specific is not None:

@@ -2,9 +2,12 @@
 
 import pytest
 
-from arguendo_backend.store import registry, suggestions, tasks, versions
+from arguendo_backend.store import objections, registry, suggestions, tasks, versions
 from arguendo_backend.store.tasks import Wanted
 from arguendo_backend.studio import publishing
+from arguendo_backend.workers.labels import Labeller
+from arguendo_backend.workers.objections import Objector
+from recipes.written import parse_text
 from tests.backend.examples import VERDICTS, api_task, choice, config
 
 
@@ -108,6 +111,30 @@ def test_a_new_version_waits_for_its_window_and_reuses_objections(
     assert suggestions.count(project, "s.version != :serving") == 0
 
 
+def test_an_objection_is_reused_only_for_the_same_premises_and_generator(project, tiny_settings):
+    def suggestion(line):
+        return suggestions.Suggestion(project, project.latest, {}, parse_text("d", line))
+
+    line = "[1>2 It is red], so [2>3 it is ripe], so [3 we eat it]. | no | It may be a chilli."
+    first = suggestion(line)
+    objections.keep(first, first.document.verdicts[0], tiny_settings)
+    assert not objections.reuse(suggestion(line), tiny_settings)
+    assert objections.reuse(suggestion(line.replace("1>2", "1!2")), tiny_settings)
+    served = tiny_settings.model_copy(update={"generator_url": "http://127.0.0.1/v1"})
+    assert objections.reuse(suggestion(line), served)
+
+
+def test_casa_without_its_generator_leaves_the_adapters_verdict(project, settings, tiny_settings):
+    models = tiny_settings.model_copy(update={"verdict": "casa", "generator": "/no/such/folder"})
+    fill(project, 1)
+    for worker in Labeller(settings, models), Objector(settings, models):
+        while worker.step():
+            pass
+    document = publish(project)[0].document
+    assert document.verdicts[0].sufficient is not None
+    assert "Cannot load the model" in " ".join(document.warnings)
+
+
 def test_a_damaged_adapter_is_reported_and_never_served(project, work, labeller, store, settings):
     settings.label_studio_token = "set"
     fill(project, 10)
@@ -128,7 +155,7 @@ def test_a_damaged_adapter_is_reported_and_never_served(project, work, labeller,
 
 
 def test_a_failing_generator_costs_only_the_objections(project, work, objector, store, monkeypatch):
-    def fail(tasks):
+    def fail(tasks, adapters):
         raise MemoryError("no room")
 
     monkeypatch.setattr(objector.pipeline, "load", fail)

@@ -7,7 +7,7 @@ import transformers
 from arguendo import ModelSettings
 from arguendo.models import hardware, shelf
 from arguendo.models.adapter import MANIFEST, Manifest
-from arguendo.models.default_generators import default_generator
+from arguendo.models.default_generators import CARD_MODELS, default_generator
 from arguendo.models.generator import GeneratorError, Prompt, Request
 from tests import tiny
 
@@ -80,7 +80,7 @@ def test_an_adapter_keeps_the_default_generator_that_it_learned_on(monkeypatch, 
     monkeypatch.setattr(shelf, "LocalGenerator", lambda name, *_: name)
     older = "HuggingFaceTB/SmolLM2-360M-Instruct"
     found = []
-    for learned_on, setting in [(older, "auto"), (older, "mine"), ("a/stranger", "auto")]:
+    for learned_on, setting in [(older, "auto"), (older, "mine"), (*CARD_MODELS, "auto")]:
         manifest = Manifest(task="objections", base_model=learned_on, base_fingerprint="")
         (tmp_path / MANIFEST).write_text(manifest.model_dump_json())
         models = shelf.ModelShelf(ModelSettings(generator=setting, device="cpu"))
@@ -101,6 +101,15 @@ def test_a_server_is_asked_once_for_the_same_request(chat_server):
     ((path, authorization, body),) = chat_server.seen
     assert (path, authorization) == ("/v1/chat/completions", "Bearer secret")
     assert body["messages"][-1] == {"role": "user", "content": "Who?"}
+
+
+@pytest.mark.parametrize(
+    "message", [{"content": "<think>\nWell"}, {"content": None, "reasoning_content": "Well"}]
+)
+def test_a_server_that_only_thinks_is_an_error(chat_server, message):
+    chat_server.answer = lambda body: {"choices": [{"message": message, "finish_reason": "length"}]}
+    with pytest.raises(GeneratorError, match="reasoning off"):
+        chat_server.pipeline.models.complete(PROMPT, [Request("Who?")])
 
 
 def test_a_cut_off_answer_is_dropped(chat_server):

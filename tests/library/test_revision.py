@@ -54,6 +54,13 @@ def test_a_narrower_conclusion_takes_the_place_of_the_old_one(revise):
     assert argument.premises == ("Mine went away.", ANSWERS[prompts.EVIDENCE.instruction])
 
 
+def test_a_premise_inside_the_conclusion_leaves_with_it():
+    text = TEXT.model_copy(deep=True)
+    text.spans[1].start, text.spans[1].end = text.spans[0].start, text.spans[0].start + 9
+    rewritten = revision._rewritten(text, "2", "It may help.", None)
+    assert Structure(rewritten).argument("2").prose == "It may help."
+
+
 def test_a_rewrite_that_is_no_better_is_not_shown(revise):
     assert "No rewrite was better." in revise(lambda text: 0.2).describe()
 

@@ -102,6 +102,8 @@ def test_casa_gives_the_verdict_when_it_is_selected(chat_server):
         "Honey isn't safe for babies.",
         "Honey is natural and safe for a baby.",
         "Just because honey is natural, it doesn't necessarily mean it's inherently safe.",
+        "Even if your old grandmother swears that it is natural, honey may not be safe for babies.",
+        "Even if it is true that honey is natural, it may be wrong to say it is safe for babies.",
         "Spores that grow in an infant's gut can",
         "Spores grow. They reach the gut. Infants fall ill.",
         "The argument commits a naturalistic fallacy about food.",

@@ -1,8 +1,10 @@
 import pytest
 
 from arguendo import Claim, Pair, Text, Tree, Verdict
+from arguendo.document import Provenance
 from arguendo.tasks.windowed import overlapping
 from arguendo_training.evaluation import score
+from arguendo_training.gold import trusted
 from recipes import written
 from recipes.written import parse_text
 
@@ -44,3 +46,16 @@ def test_the_written_examples_are_well_formed():
         assert not set(text.text) & set("[]|¶"), text.id
         assert not overlapping(text), text.id
     assert all(len(tree.claims) > 5 for tree in written.trees())
+
+
+@pytest.mark.parametrize(("conclusions", "kept"), [(["2"], [None]), (["1", "2"], [])])
+def test_a_corrected_verdict_never_points_at_a_span_that_was_left_out(conclusions, kept):
+    text = parse_text("d", "[1>2 It rains], so [2 we stay].")
+    for label in [*text.spans, *text.relations]:
+        label.provenance = Provenance(origin="predicted")
+    by_hand = Provenance(origin="manual")
+    text.verdicts = [
+        Verdict(conclusion=c, sufficient=True, provenance=by_hand) for c in conclusions
+    ]
+    (found,) = trusted([text])
+    assert (found.spans, [verdict.conclusion for verdict in found.verdicts]) == ([], kept)

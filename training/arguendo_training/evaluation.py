@@ -14,7 +14,6 @@ from arguendo.tasks import TASKS
 from arguendo_training.gold import gold_for
 
 RESAMPLES = 500
-CHUNK = 64
 
 
 class Scores(BaseModel):
@@ -56,11 +55,7 @@ def predict(
     # It is the links that turn a supported premise into a conclusion.
     linked = name == "spans" and any(isinstance(d, Text) and d.relations for d in gold)
     steps: list[TaskName] = [name, "relations"] if linked else [name]
-    return [
-        document
-        for first in range(0, len(gold), CHUNK)
-        for document in pipeline.annotate(gold[first : first + CHUNK], steps, template, adapters)
-    ]
+    return pipeline.annotate(gold, steps, template, adapters)
 
 
 def headline(name: TaskName, gold: Sequence[Document], predicted: Sequence[Document]) -> float:

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import sqrt
-from statistics import fmean, stdev
 
-from scipy.stats import t as student
+from scipy.stats import ttest_1samp
 
 from arguendo.document import Document
 from arguendo.names import TaskName
@@ -90,5 +88,4 @@ def _confidence(gains: Sequence[float]) -> float:
     """That the mean gain is above zero, by a paired t-test."""
     if len(set(gains)) < 2:
         return float(sum(gains) > 0)
-    error = stdev(gains) / sqrt(len(gains))
-    return float(student.cdf(fmean(gains) / error, len(gains) - 1))
+    return 1 - float(ttest_1samp(gains, 0, alternative="greater").pvalue)

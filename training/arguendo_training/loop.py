@@ -4,6 +4,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -55,6 +56,13 @@ class Report(BaseModel):
         return f"{self.examples:,} examples in {self.seconds:.0f} s; {outcome}."
 
 
+@dataclass
+class Epoch:
+    number: int
+    files: AdapterFiles
+    dev_loss: float = math.inf
+
+
 def train(
     task: TaskName,
     documents: Sequence[Document],
@@ -85,7 +93,7 @@ def train(
 
     try:
         learner.level(examples)
-        files, dev_loss, kept_epoch, epochs = _fit(
+        best, epochs = _fit(
             learner, _plan(examples, settings), dev_examples, settings.learning_rate, on_progress
         )
     finally:
@@ -95,12 +103,12 @@ def train(
         examples=len(examples),
         dev_examples=len(dev_examples),
         epochs=epochs,
-        kept_epoch=kept_epoch,
-        dev_loss=round(dev_loss, 4) if dev_examples else None,
+        kept_epoch=best.number,
+        dev_loss=round(best.dev_loss, 4) if dev_examples else None,
         seconds=round(time.monotonic() - began, 1),
     )
-    files.manifest.training = settings.model_dump() | report.model_dump(exclude={"seconds"})
-    files.write(output)
+    best.files.manifest.training = settings.model_dump() | report.model_dump(exclude={"seconds"})
+    best.files.write(output)
     on_progress(1.0)
     return report
 
@@ -119,33 +127,32 @@ def _learner(
 
 def _fit(
     learner: Learner,
-    epochs: Sequence[Sequence[Sequence[Example]]],
+    plan: Sequence[Sequence[Sequence[Example]]],
     dev_examples: Sequence[Example],
     learning_rate: float,
     on_progress: Callable[[float], None],
-) -> tuple[AdapterFiles, float, int, int]:
-    """The best epoch's adapter, dev loss and number, and how many epochs ran."""
+) -> tuple[Epoch, int]:
+    """The epoch with the best dev loss, or else the last, and how many ran."""
     optimizer = torch.optim.AdamW(learner.parameter_groups(learning_rate), fused=True)
-    steps = sum(map(len, epochs))
+    steps = sum(map(len, plan))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
     )
-    best: tuple[AdapterFiles, float, int] | None = None
-    for epoch, batches in enumerate(epochs, start=1):
+    best = Epoch(0, learner.snapshot())
+    for number, batches in enumerate(plan, start=1):
         for batch in batches:
             _step(learner, batch, optimizer)
             schedule.step()
             on_progress(schedule.last_epoch / steps)
-        files = learner.snapshot()
-        dev_loss = -float(epoch)  # With no dev examples, the last epoch is kept.
+        epoch = Epoch(number, learner.snapshot())
         if dev_examples:
-            files.manifest.temperature, dev_loss = calibrate(learner.logits, dev_examples)
-        if best is None or dev_loss < best[1]:
-            best = (files, dev_loss, epoch)
-        elif epoch - best[2] >= PATIENCE:
+            calibrated = calibrate(learner.logits, dev_examples)
+            epoch.files.manifest.temperature, epoch.dev_loss = calibrated
+        if epoch.dev_loss < best.dev_loss or best.dev_loss == math.inf:
+            best = epoch
+        elif number - best.number >= PATIENCE:
             break
-    assert best is not None
-    return *best, epoch
+    return best, number
 
 
 def _step(learner: Learner, batch: Sequence[Example], optimizer: torch.optim.Optimizer) -> None:

@@ -43,7 +43,7 @@ def uncertainty(document: Document) -> float:
             ],
         ]
     else:
-        answers = [*document.claims, *document.pairs]
+        answers = document.answers
         kinds = [[a.stance_score for a in answers], [a.specificity_score for a in answers]]
     # Each kind of label weighs the same, however many spans a text has.
     doubts = [[min(1, 2 * (1 - s)) for s in scores if s is not None] for scores in kinds]

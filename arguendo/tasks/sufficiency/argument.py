@@ -21,7 +21,9 @@ class Argument:
 
     @property
     def prose(self) -> str:
-        return self.grounds + continuing(" So " if self.premises else "", self.conclusion)
+        return (
+            continuing(f"{self.grounds} So ", self.conclusion) if self.premises else self.conclusion
+        )
 
     @property
     def is_question(self) -> bool:

@@ -17,6 +17,7 @@ STEM_LETTERS = 5
 # "Just because it is so does not necessarily mean…" has many words, and nothing in them.
 HEDGES = "just does did mean means necessarily inherently maybe possible factor factors"
 EMPTY_WORDS = ENGLISH_STOP_WORDS | set(HEDGES.split())
+GRANT = re.compile(r"^Even (if|though) [^,]*,")  # It only repeats the writer's reason.
 # These talk about the argument, where a draft should talk about the world.
 META_WORDS = re.compile(
     r"\b(premise|conclusion|argument|fallac|reasoning|statement|the (?:claim|evidence|writer))",
@@ -36,7 +37,7 @@ def is_well_formed(text: str, argument: Argument) -> bool:
     given = f"{argument.grounds} {argument.conclusion}".lower()
     return (
         is_sentence(text)
-        and len(stems(text) - stems(given)) >= FEWEST_NEW_WORDS
+        and len(stems(GRANT.sub("", text)) - stems(given)) >= FEWEST_NEW_WORDS
         and all(word.lower() in given for word in META_WORDS.findall(text))
     )
 

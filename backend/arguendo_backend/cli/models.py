@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arguendo import ArguendoError, Document, ModelSettings, Text
+from arguendo.document import size
 from arguendo.names import TASK_NAMES, StanceModel, TaskName, TemplateName, with_prerequisites
-from arguendo_backend.cli.files import Files, Output, Overwrite, To, read_options, with_options
+from arguendo_backend.cli.options import Files, Output, Overwrite, To, read_options, with_options
 from arguendo_backend.settings import Settings
 from arguendo_exports import ReadOptions, read, write
 
@@ -52,7 +53,7 @@ def annotate(
 
     count = total = 0
     for document in documents():  # A bad file fails now, not an hour in.
-        count, total = count + 1, total + len(document.model_dump_json())
+        count, total = count + 1, total + size(document)
 
     def predictions() -> Iterator[Document]:
         from arguendo_backend.workers.pool.annotating import PooledPipeline

@@ -8,7 +8,7 @@ import typer
 from arguendo.errors import ArguendoError
 from arguendo.names import Split, TemplateName
 from arguendo_backend import datasets
-from arguendo_backend.cli.files import (
+from arguendo_backend.cli.options import (
     Files,
     Output,
     Overwrite,

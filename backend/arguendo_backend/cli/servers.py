@@ -11,7 +11,7 @@ import typer
 
 from arguendo.errors import ArguendoError
 from arguendo.names import TemplateName
-from arguendo_backend.cli.files import read_options, with_options
+from arguendo_backend.cli.options import read_options, with_options
 from arguendo_backend.failures import start_logging
 from arguendo_backend.settings import Settings
 from arguendo_exports import ReadOptions, read
@@ -63,7 +63,7 @@ def up(
             quickstart.reconnect(service, studio)
             for plan in plans or quickstart.plan_demos(store):
                 typer.echo(quickstart.carry_out(service, studio, plan))
-            typer.echo("Preparing suggestions. The first run downloads the models, about 4 GB.")
+            typer.echo("Preparing suggestions. The first run downloads the models, up to 8 GB.")
             quickstart.wait_for_suggestions(service, typer.echo)
             typer.echo(
                 f"\n  Label Studio  {studio.url}\n"

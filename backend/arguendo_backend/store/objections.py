@@ -4,6 +4,8 @@ import json
 
 from arguendo.document import Text, Verdict
 from arguendo.settings import ModelSettings
+from arguendo.tasks.sufficiency.argument import Structure
+from arguendo.tasks.sufficiency.objections import question
 from arguendo_backend.store import versions
 from arguendo_backend.store.database import digest
 from arguendo_backend.store.suggestions import Suggestion
@@ -36,15 +38,6 @@ def keep(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -> Non
 def _argument(suggestion: Suggestion, verdict: Verdict, models: ModelSettings) -> str:
     text = suggestion.document
     assert isinstance(text, Text)
-    words = {span.id: text.words(span) for span in text.spans}
-    links = sorted(
-        (link.label, words[link.source])
-        for link in text.relations
-        if link.target == verdict.conclusion
-    )
-    conclusion = words.get(verdict.conclusion or "")
-    writer = (
-        models.generator,
-        versions.manifest(suggestion.project, suggestion.version).get("objections"),
-    )
-    return digest([text.text, conclusion, links, writer])
+    asked = question(text, Structure(text).argument(verdict.conclusion))
+    adapter = versions.manifest(suggestion.project, suggestion.version).get("objections")
+    return digest([asked, models.generator, models.generator_url, models.seed, adapter])

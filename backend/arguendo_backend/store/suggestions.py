@@ -13,7 +13,7 @@ from arguendo.document import Document, parse_document
 from arguendo.names import Split
 from arguendo_backend.store.database import Row
 from arguendo_backend.store.projects import Project
-from arguendo_backend.store.tasks import Wanted
+from arguendo_backend.store.tasks import OPEN, Wanted
 from arguendo_label_config import to_result
 
 HEAD_START = 2  # Tasks that a version has ready before annotators get it.
@@ -163,7 +163,7 @@ def outstanding(project: Project, ids: list[int], complete: bool) -> int:
 def following(project: Project, after: int, limit: int) -> list[int]:
     """The tasks that Label Studio serves next in its default order."""
     rows = project.rows(
-        """select id from tasks where project = :project and touched = 0 and problem is null
+        f"""select id from tasks where project = :project and {OPEN}
         and id > :after order by id limit :limit""",
         after=after,
         limit=limit,
@@ -186,6 +186,14 @@ def ready(project: Project) -> int:
 def preparing(project: Project) -> int:
     """How many tasks have a place in the queue and are not published yet."""
     return count(project, f"{QUEUED} and {PENDING}")
+
+
+def scored(project: Project) -> int:
+    return count(project, "s.version = :latest and s.document is not null")
+
+
+def chosen(project: Project) -> int:
+    return count(project, "s.version = :latest and s.position is not null")
 
 
 def stocked(project: Project) -> int:

@@ -1,6 +1,5 @@
 """The worker that makes the quick labels, and chooses what annotators get next."""
 
-import time
 from contextlib import suppress
 
 from arguendo.errors import ArguendoError
@@ -8,13 +7,14 @@ from arguendo_backend.failures import explain
 from arguendo_backend.store import Project, runs, suggestions, versions
 from arguendo_backend.store.suggestions import Suggestion
 from arguendo_backend.store.tasks import Wanted
-from arguendo_backend.workers.predicting import Predictor
+from arguendo_backend.workers.predicting import Predictor, failures
 from arguendo_label_config import read_for_models
 from arguendo_training.selection import Candidate, choose, goes_by_doubt, uncertainty
 
 # An annotator may have to wait for the batch under way, so a processor gets about one essay.
 BATCH_TASKS = 16
 BATCH_CHARACTERS = 4000
+ROLL_BACK = " If an adapter is damaged, `arguendo rollback` returns to older ones."
 
 
 class Labeller(Predictor):
@@ -24,7 +24,8 @@ class Labeller(Predictor):
         # After a restart the queues may be full, and the first to need the models an annotator.
         for project in Project.live(self.store)[-1:]:
             with suppress(ArguendoError):  # The first task will report it.
-                self.pipeline.load(self.tasks(project, slow=False))
+                adapters = versions.adapters(project, project.serving)
+                self.pipeline.load(self.tasks(project, slow=False), adapters)
         super().run()
 
     def urgent(self, project: Project) -> bool:
@@ -43,8 +44,7 @@ class Labeller(Predictor):
         """Score a few tasks for each one chosen, so the cost does not depend on the pool's size."""
         if suggestions.ready(project) + suggestions.preparing(project) >= self.settings.window:
             return False
-        scored = suggestions.count(project, "s.version = :latest and s.document is not null")
-        chosen = suggestions.count(project, "s.version = :latest and s.position is not null")
+        scored, chosen = suggestions.scored(project), suggestions.chosen(project)
         candidates = suggestions.candidates(project)
         short = max(self.settings.candidates * (chosen + 1) - scored, not candidates)
         if short > 0 and self._label(suggestions.sample(project, min(short, self._batch_tasks))):
@@ -69,40 +69,23 @@ class Labeller(Predictor):
             size += len(str(suggestion.task["data"]))
             if not batch or size <= limit:
                 batch.append(suggestion)
-        if not batch:
-            return False
-        try:
-            self._run(batch)
-        except Exception:
-            self._run_singly(batch)
-        return True
-
-    def _run_singly(self, batch: list[Suggestion]) -> None:
-        """One bad task never fails its batch."""
-        failure = None
-        for suggestion in batch:
-            try:
-                self._run([suggestion])
-            except Exception as error:
-                suggestion.document = None
-                suggestion.save()
-                failure = f"Task {suggestion.task['id']} got no suggestions. {explain(error)}"
-        if failure:
-            trained = versions.manifest(batch[0].project, batch[0].version)
-            advice = " If an adapter is damaged, `arguendo rollback` returns to older ones."
-            raise ArguendoError(failure + (advice if trained else ""))
+        failed = failures(self._run, batch) if batch else []
+        for suggestion, _ in failed:
+            suggestion.document = None
+            suggestion.save()
+        if failed:
+            last, error = failed[-1]
+            advice = ROLL_BACK if versions.manifest(last.project, last.version) else ""
+            number = last.task["id"]
+            raise ArguendoError(f"Task {number} got no suggestions. {explain(error)}{advice}")
+        return bool(batch)
 
     def _run(self, batch: list[Suggestion]) -> None:
         project = batch[0].project
-        tasks = self.tasks(project, slow=False)
-        self.pipeline.load(tasks)
-        started = time.monotonic()
         documents = [read_for_models(suggestion.task, project.schema) for suggestion in batch]
-        for suggestion, labelled in zip(
-            batch, self.annotate(batch[0], documents, tasks), strict=True
-        ):
+        annotated = self.annotate(batch[0], documents, self.tasks(project, slow=False))
+        for suggestion, labelled in zip(batch, annotated, strict=True):
             suggestion.document, suggestion.uncertainty = labelled, uncertainty(labelled)
-            suggestion.complete = self.reuse_objections(suggestion) == []
+            suggestion.complete = not self.lacks_slow_labels(suggestion)
             suggestion.prediction()  # Fails here, and not later, if the config cannot hold it.
             suggestion.save()
-        self.store.record_pace(self.role, (time.monotonic() - started) / len(batch))

@@ -3,9 +3,9 @@
 from arguendo.settings import ModelSettings
 from arguendo_backend.settings import Settings
 
-SHARES = {"labels": 0.12, "objections": 0.68, "training": 0.2}
+SHARES = {"labels": 0.2, "objections": 0.6, "training": 0.2}
 # Equal, so that both choose the same generator.
-SHARES_TRAINING_OBJECTIONS = {"labels": 0.12, "objections": 0.44, "training": 0.44}
+SHARES_TRAINING_OBJECTIONS = {"labels": 0.2, "objections": 0.4, "training": 0.4}
 
 
 def within_share(models: ModelSettings, role: str, settings: Settings) -> ModelSettings:

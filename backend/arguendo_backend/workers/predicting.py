@@ -2,10 +2,12 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import ClassVar
 
-from arguendo.document import Document, Text, Verdict
+from arguendo.document import Document, Text
+from arguendo.models.generator import GeneratorError
 from arguendo.names import TaskName, with_prerequisites
 from arguendo.settings import ModelSettings
 from arguendo_backend.failures import explain
@@ -70,10 +72,16 @@ class Predictor(ABC):
     def annotate(
         self, like: Suggestion, documents: Sequence[Document], tasks: Sequence[TaskName]
     ) -> list[Document]:
-        """Run the models of the version that a suggestion is for."""
+        """Run the models of the version that a suggestion is for, and note their pace."""
         adapters = versions.adapters(like.project, like.version)
-        template = like.project.schema.template
-        return self.pipeline.annotate(documents, tasks=tasks, template=template, adapters=adapters)
+        with suppress(GeneratorError):  # The tasks that need it say so, and do what they can.
+            self.pipeline.load(tasks, adapters)
+        started = time.monotonic()
+        annotated = self.pipeline.annotate(
+            documents, tasks=tasks, template=like.project.schema.template, adapters=adapters
+        )
+        self.store.record_pace(self.role, (time.monotonic() - started) / len(documents))
+        return annotated
 
     def tasks(self, project: Project, slow: bool) -> list[TaskName]:
         """The quick or the slow tasks for a config."""
@@ -81,15 +89,25 @@ class Predictor(ABC):
         generated = ["objections", *(["sufficiency"] if self.models.verdict == "casa" else [])]
         return [task for task in needed if (task in generated) == slow]
 
-    def reuse_objections(self, suggestion: Suggestion) -> list[Verdict] | None:
-        """Fill in the objections that are known, and return the verdicts that still lack one.
-
-        None says that the slow tasks make the verdicts too, so there is nothing to reuse.
-        """
+    def lacks_slow_labels(self, suggestion: Suggestion) -> bool:
+        """Whether it still needs the generator, once the known objections are filled in."""
         slow = self.tasks(suggestion.project, slow=True)
         if not (slow and isinstance(suggestion.document, Text)):
-            return []
-        return objections.reuse(suggestion, self.models) if slow == ["objections"] else None
+            return False
+        return "sufficiency" in slow or bool(objections.reuse(suggestion, self.models))
+
+
+def failures(
+    work: Callable[[list[Suggestion]], None], batch: list[Suggestion]
+) -> list[tuple[Suggestion, Exception]]:
+    """Do the work. If the batch fails, each is tried alone, so that one fails only itself."""
+    try:
+        work(batch)
+    except Exception as error:
+        if len(batch) == 1:
+            return [(batch[0], error)]
+        return [failure for one in batch for failure in failures(work, [one])]
+    return []
 
 
 def _is_low(project: Project) -> bool:

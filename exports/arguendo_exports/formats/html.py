@@ -80,7 +80,7 @@ def _text_view(text: Text) -> View:
 
 def _pieces(text: str, spans: list[Span], nodes: dict[str, View]) -> Iterator[View]:
     """The text, cut wherever a span starts or ends. Where spans overlap, the inner one shows."""
-    extents = [(*at, span) for span in spans for at in span.fragments or [(span.start, span.end)]]
+    extents = [(*at, span) for span in spans for at in span.pieces]
     cuts = {0, len(text), *(at for start, end, _ in extents for at in (start, end))}
     for start, end in pairwise(sorted(cuts)):
         covering = [span for first, last, span in extents if first <= start < last]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arguendo.document import Document
+from arguendo.document import Document, size
 from arguendo.names import TaskName, TemplateName
 from arguendo.pipeline import Pipeline
 from arguendo_backend.workers.pool.pools import Pool
@@ -22,8 +22,8 @@ class PooledPipeline:
         """How many times a processor's batch keeps the whole pool busy."""
         return len(self.pool.devices) * self._factor
 
-    def load(self, tasks: Collection[TaskName]) -> None:
-        self.pool.run(Pipeline.load, tasks=tasks)
+    def load(self, tasks: Collection[TaskName], adapters: Mapping[TaskName, Path]) -> None:
+        self.pool.run(Pipeline.load, tasks=tasks, adapters=dict(adapters))
 
     def annotate(
         self,
@@ -52,10 +52,6 @@ class PooledPipeline:
     @property
     def _factor(self) -> int:
         return CARD_FACTOR if self.pool.devices[0].startswith("cuda") else 1
-
-
-def size(document: Document) -> int:
-    return len(document.model_dump_json())
 
 
 def _batches(documents: Iterable[Document], limit: float) -> Iterator[list[Document]]:

@@ -1,4 +1,4 @@
-"""What the benchmarks share: training into a scratch folder, and printing tables."""
+"""Train adapters for a benchmark, into a scratch folder or one that is kept."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from arguendo import Document
@@ -33,18 +32,3 @@ def trained(
             for task, report in train_model(documents, keep or Path(scratch), missing, settings):
                 print(f"{task}: {report.describe()}", flush=True)
         yield adapters
-
-
-def accuracy(outcomes: Sequence[bool]) -> str:
-    """With its 95% bootstrap interval."""
-    if not outcomes:
-        return ""
-    resampled = np.random.default_rng(0).choice(outcomes, (1000, len(outcomes))).mean(axis=1)
-    low, high = 100 * np.percentile(resampled, [2.5, 97.5])
-    return f"{100 * np.mean(outcomes):.1f} ({low:.1f} to {high:.1f})"
-
-
-def print_table(header: Sequence[str], *rows: Sequence[str]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join([*row, *[""] * (len(header) - len(row))]), "|")
-    print(flush=True)
