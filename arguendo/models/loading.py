@@ -48,8 +48,9 @@ def place(checkpoint: Checkpoint, hardware: Hardware, in_int8: Callable[[str], b
     """Put the model on the device, in its precision. `in_int8` picks layers by their names."""
     table = checkpoint.model.get_input_embeddings()
     if hardware.precision == "int8":
-        # The table keeps its stored size, in a copy: the output layer may share the original.
-        table.weight = nn.Parameter(table.weight.clone(), requires_grad=False)
+        if checkpoint.model.get_output_embeddings():  # It may share the table, and is discarded.
+            table.weight = nn.Parameter(table.weight.clone(), requires_grad=False)
+        # The table stays as it is stored, so only the rows that are looked up take memory.
         table.register_forward_hook(lambda _, __, rows: rows.to(hardware.dtype))
         int8.quantize(checkpoint.model, in_int8)
     try:
