@@ -10,14 +10,13 @@ from arguendo.models.adapter import AdapterFiles
 from arguendo.tasks import TASKS
 from arguendo.tasks.base import Example
 from arguendo_training import learners
-from arguendo_training.calibration import level_head
+from arguendo_training.collapse import UNFIT_SCALE, Levelling, contrasted
 from arguendo_training.evaluation import evaluate
 from arguendo_training.loop import TrainingSettings, train
 from benchmarks.plain import load_in_plain_peft
 from recipes.written import parse_text
 
-TAGGERS = ["spans", "relations"]
-ENCODER_TASKS = [*TAGGERS, "sufficiency", "stance", "specificity"]
+ENCODER_TASKS = ["spans", "relations", "sufficiency", "stance", "specificity"]
 THINGS = ["cars", "dogs", "taxes", "phones", "trains", "exams"]
 TEXTS = [
     parse_text(f"{thing} {number}", line)
@@ -80,10 +79,7 @@ def test_training_continues_from_the_adapter_given(learned, tiny_pipeline, tiny_
     idle = TrainingSettings(epochs=1, learning_rate=1e-12)
     train(task, DOCUMENTS, DOCUMENTS, tmp_path / task, idle, tiny_settings, start=folder)
     before, after = (AdapterFiles.read(path) for path in (folder, tmp_path / task))
-    for name in (name for name in before.weights if task in TAGGERS or "lora_" in name):
-        torch.testing.assert_close(after.weights[name], before.weights[name])
-    heads = (files.weights["classifier.weight"].flatten().float() for files in (before, after))
-    assert torch.cosine_similarity(*heads, dim=0) > 0.9999  # Levelling only scales it.
+    torch.testing.assert_close(after.weights, before.weights)
     assert after.manifest.temperature != 1
 
 
@@ -103,15 +99,28 @@ def test_a_head_that_is_sure_and_wrong_is_levelled_to_the_labels_shares():
     torch.manual_seed(0)
     head, states = torch.nn.Linear(8, 2), 20 * torch.randn(400, 8)
     examples = [Example([()], [int(number % 4 > 0)], torch.stack) for number in range(400)]
-    level_head(head, [[row] for row in head(states).detach()], examples)
+    levelling = Levelling.fit([[row] for row in head(states).detach()], examples)
+    assert levelling.scale < UNFIT_SCALE
+    levelling.apply(head)
     chances = head(states).softmax(-1)[:, 1]
     assert chances.mean().item() == pytest.approx(0.75, abs=0.02)
     assert chances.std() < 0.08
 
 
+def test_an_adapter_that_its_new_labels_contradict_starts_unsure(tiny_pipeline, tmp_path):
+    train("stance", TREES, [], tmp_path / "a", EAGER, tiny_pipeline)
+    mixed = [tree.model_copy(deep=True) for tree in TREES]
+    for tree in mixed[::2]:
+        tree.claims[1].stance, tree.claims[2].stance = "con", "pro"
+    idle = TrainingSettings(epochs=1, learning_rate=1e-12)
+    train("stance", mixed, [], tmp_path / "b", idle, tiny_pipeline, start=tmp_path / "a")
+    before, after = (AdapterFiles.read(tmp_path / n).weights["classifier.weight"] for n in "ab")
+    assert after.norm() < UNFIT_SCALE * before.norm()
+
+
 def test_a_step_follows_the_contrasts_of_a_batch_and_little_of_its_mean():
     logits = torch.tensor([[1.0, 2.0], [3.0, 5.0]], requires_grad=True)
-    seen = torch.cat(learners._contrasted(list(logits.split(1))))
+    seen = torch.cat(contrasted(list(logits.split(1))))
     assert torch.equal(seen, logits)
     for direction, share in ([[1.0, 0], [-1, 0]], 1), ([[1.0, 0], [1, 0]], 0.1):
         (gradient,) = torch.autograd.grad(seen, logits, torch.tensor(direction), retain_graph=True)
@@ -152,7 +161,6 @@ def test_a_path_model_learns_far_stances_from_edges(tiny_pipeline, tiny_settings
 
 
 def test_a_step_that_runs_out_of_memory_is_taken_in_halves(tiny_pipeline, tmp_path, monkeypatch):
-    monkeypatch.setattr(learners, "COMMON_DAMPING", 0)  # Each half damps its own mean.
     train("stance", TREES, [], tmp_path / "whole", BRIEF, tiny_pipeline)
     logits = learners.EncoderLearner.logits
 

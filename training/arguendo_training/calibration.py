@@ -1,4 +1,4 @@
-"""Losses, and what makes an adapter's probabilities honest before and after training."""
+"""Losses, and the temperature that makes an adapter's probabilities honest."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from itertools import chain
 
 import torch
 from scipy.optimize import minimize_scalar
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from arguendo.tasks.base import NO_TARGET, Example
@@ -27,32 +27,6 @@ def summed_loss(
     ]
     targets = chain.from_iterable(example.targets for example in examples)
     return torch.stack(losses).sum(), sum(target != NO_TARGET for target in targets)
-
-
-def level_head(
-    head: nn.Linear, outputs: Sequence[Sequence[Tensor]], examples: Sequence[Example]
-) -> None:
-    """Scale and shift the head that gave these outputs, so that they fit the examples best.
-
-    A head that is sure and wrong would teach the layers below it to ignore their input, as that
-    is the quickest way to lower the loss. They then take epochs to recover.
-    """
-    scale, shift = nn.Parameter(torch.ones(())), nn.Parameter(torch.zeros(head.out_features))
-    optimizer = torch.optim.LBFGS([scale, shift], line_search_fn="strong_wolfe")
-
-    def penalised() -> Tensor:
-        optimizer.zero_grad()
-        logits = [
-            example.read([scale * row + shift for row in own])
-            for example, own in zip(examples, outputs, strict=True)
-        ]
-        loss = summed_loss(logits, examples)[0] + (scale - 1).square() + shift.square().sum()
-        torch.autograd.backward(loss)
-        return loss
-
-    optimizer.step(penalised)
-    head.weight.data.mul_(scale.item())
-    head.bias.data.mul_(scale.item()).add_(shift.detach().to(head.bias))
 
 
 @torch.no_grad()

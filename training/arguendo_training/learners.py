@@ -22,12 +22,11 @@ from arguendo.tasks.base import EncoderTask, Example
 from arguendo.tasks.sufficiency import prompts
 from arguendo.tasks.sufficiency.argument import judged_arguments
 from arguendo.tasks.sufficiency.objections import is_human_objection, question
-from arguendo_training.calibration import level_head
+from arguendo_training.collapse import UNFIT_SCALE, Levelling, contrasted
 
 FEWEST_EXAMPLES = 4
 CACHED_STATE_BYTES = 750 * 2**20  # 250,000 tokens of the default encoder in float32.
 LEVELLING_EXAMPLES = 64
-COMMON_DAMPING = 0.9
 NEW_ROW_SCALE = 0.01
 
 
@@ -53,8 +52,8 @@ class Learner(ABC):
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
         """For each example, one row for each of its targets."""
 
-    def level(self, examples: Sequence[Example]) -> None:  # noqa: B027
-        """Before the first step, make the adapter only as sure as these examples bear out."""
+    def prevent_collapse(self, examples: Sequence[Example], new: bool) -> None:  # noqa: B027
+        """Before the first step. `new` says that the adapter has learned nothing yet."""
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
         lora = self.model.trainable(self.adapter)
@@ -82,6 +81,7 @@ class EncoderLearner(Learner):
         self.model = self.encoder = models.large_encoder if large else models.encoder
         self.encoder.keep_states(CACHED_STATE_BYTES)
         self.labels: list[str] = []
+        self._unfit = False
 
     def examples(
         self, documents: Sequence[Document], dev_documents: Sequence[Document]
@@ -126,19 +126,23 @@ class EncoderLearner(Learner):
                     weights[part][row] = known[rows[source]]
         self.adapter = self.encoder.attach(AdapterFiles(manifest, config, weights))
 
-    def level(self, examples: Sequence[Example]) -> None:
+    def prevent_collapse(self, examples: Sequence[Example], new: bool) -> None:
         # With a target for every token, nothing collapses. A path reader starts level.
-        if self.task.level == "sequence" and self.adapter.head and not self.adapter.path_reader:
-            sample = random.Random(0).sample(examples, min(len(examples), LEVELLING_EXAMPLES))
-            with torch.no_grad():
-                outputs = self._outputs(sample)
-            level_head(self.adapter.head, outputs, sample)
+        if self.task.level == "token" or self.adapter.path_reader or not self.adapter.head:
+            return
+        sample = random.Random(0).sample(examples, min(len(examples), LEVELLING_EXAMPLES))
+        with torch.no_grad():
+            outputs = self._outputs(sample)
+        levelling = Levelling.fit(outputs, sample)
+        self._unfit = new or levelling.scale < UNFIT_SCALE
+        if self._unfit:
+            levelling.apply(self.adapter.head)
 
     def logits(self, batch: Sequence[Example]) -> list[Tensor]:
         logits = [e.read(own) for e, own in zip(batch, self._outputs(batch), strict=True)]
         if self.adapter.path_reader:
             return list(map(self.adapter.path_reader, logits))
-        return _contrasted(logits) if self.task.level == "sequence" else logits
+        return contrasted(logits) if self._unfit else logits
 
     def _outputs(self, batch: Sequence[Example]) -> list[list[Tensor]]:
         inputs = [ids for example in batch for ids in example.inputs]
@@ -191,16 +195,6 @@ class ObjectionLearner(Learner):
             keep=max(len(example.targets) for example in batch),
         )
         return [example.read([row]) for example, row in zip(batch, outputs.cpu(), strict=True)]
-
-
-def _contrasted(logits: list[Tensor]) -> list[Tensor]:
-    """The same values, with gradients that follow what tells the batch's examples apart.
-
-    A few examples seldom have their labels in the true shares. Steps that chase those shares move
-    all outputs alike, until the encoder gives nearly the same for every input.
-    """
-    mean = torch.cat(logits).mean(0)
-    return [rows - COMMON_DAMPING * (mean - mean.detach()) for rows in logits]
 
 
 def check_enough(task: TaskName, examples: Sequence[Example]) -> None:

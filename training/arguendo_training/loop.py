@@ -92,7 +92,7 @@ def train(
     learner.start(start, settings.rank)
 
     try:
-        learner.level(examples)
+        learner.prevent_collapse(examples, new=start is None)
         best, epochs = _fit(
             learner, _plan(examples, settings), dev_examples, settings.learning_rate, on_progress
         )
