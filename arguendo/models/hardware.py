@@ -8,6 +8,7 @@ import psutil
 import torch
 
 from arguendo.errors import ArguendoError
+from arguendo.models.allocator import keep_what_is_reused
 from arguendo.settings import ModelSettings, Precision
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ class Hardware:
         self.dtype: torch.dtype = getattr(torch, self.precision.replace("int8", "float32"))
         self.is_card = self.device.type == "cuda"
         self.memory: int = _main_memory()
+        keep_what_is_reused()
         if self.is_card:
             whole = torch.cuda.get_device_properties(self.device).total_memory
             self.memory = min(whole, int((settings.gpu_memory or whole) * GIGABYTE))

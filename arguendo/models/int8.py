@@ -15,7 +15,7 @@ import torch
 from scipy.linalg import hadamard
 from torch import Tensor, nn
 
-from arguendo.models.residue import discard
+from arguendo.models.allocator import discard
 
 ROTATED_TOGETHER = 32
 ROWS_AT_ONCE = 128  # Of weights, so that converting them stays in the cache.

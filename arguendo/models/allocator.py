@@ -1,12 +1,22 @@
-"""Give back to the system the memory that converting a model leaves behind."""
+"""Which memory a process keeps for later, and which it gives back."""
 
 import ctypes
 import mmap
+import os
 import platform
 
 from torch import Tensor
 
 GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+def keep_what_is_reused() -> None:
+    # oneDNN keeps megabytes for each shape that it has seen, and few batches have the same.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    if GLIBC:  # Or each layer's states are returned and faulted in again, for a tenth of the time.
+        GLIBC.mallopt(M_TRIM_THRESHOLD, 256 * 2**20)
+        GLIBC.mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
 
 
 def discard(weight: Tensor) -> None:
