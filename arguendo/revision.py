@@ -23,6 +23,7 @@ from arguendo.tasks.sufficiency.drafts import is_sentence, is_well_formed, stanc
 DRAWS = 3
 KEPT = 2  # Of each kind of sentence. Every combination of them is judged.
 EVIDENCE_OPENING = " After all, "
+NEW_OPENING = re.compile(r"([A-Z][a-z]+),? [a-z]")
 GIVING_IN = re.compile(r"^(While|Although|However)\b|, (but|though|although)\b")
 
 
@@ -110,17 +111,25 @@ def _rewritten(original: Text, conclusion: str, claim: str | None, evidence: str
     text.relations = list(original.relations)
     target = next(span for span in text.spans if span.id == conclusion)
     if claim:
-        words = claim if text.text[target.start].isupper() else continuing("", claim)
+        words = claim if text.text[target.start].isupper() else _run_on(claim, original.text)
         _replace(text, target, words if text.words(target).endswith(".") else words.rstrip("."))
     if evidence:
         opening = text.text.rstrip()
         opening += ("." if opening[-1].isalnum() else "") + EVIDENCE_OPENING
-        text.text = continuing(opening, evidence)
+        text.text = opening + _run_on(evidence, original.text)
         start, end = len(opening), len(text.text) - 1
         text.spans.append(Span(id="added", start=start, end=end, label=PREMISE, score=target.score))
         if text.relations:
             text.relations.append(Relation(source="added", target=conclusion))
     return text
+
+
+def _run_on(sentence: str, source: str) -> str:
+    """As it reads after "so". A name is in the writer's text, or has a second capital."""
+    opening = NEW_OPENING.match(sentence)
+    if opening and opening[1] not in source:
+        return sentence[0].lower() + sentence[1:]
+    return continuing("", sentence)
 
 
 def _replace(document: Text, target: Span, words: str) -> None:

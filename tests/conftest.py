@@ -24,6 +24,13 @@ def tiny_pipeline(tiny_settings):
     return Pipeline(tiny_settings)
 
 
+@pytest.fixture(scope="session")
+def real_pipeline():
+    from arguendo.pipeline import Pipeline
+
+    return Pipeline()
+
+
 @pytest.fixture
 def short_prompt(monkeypatch):
     """The tiny generator has a token for each byte, so the worked examples slow its training."""

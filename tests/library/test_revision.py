@@ -61,6 +61,19 @@ def test_a_premise_inside_the_conclusion_leaves_with_it():
     assert Structure(rewritten).argument("2").prose == "It may help."
 
 
+@pytest.mark.parametrize(
+    ("sentence", "start"),
+    [
+        ("Keeping bees pays.", "k"),
+        ("Ana keeps bees.", "A"),
+        ("New York has bees.", "N"),
+        ("I do.", "I"),
+    ],
+)
+def test_only_a_name_keeps_its_capital_inside_a_sentence(sentence, start):
+    assert revision._run_on(sentence, "Ana likes honey.") == start + sentence[1:]
+
+
 def test_a_rewrite_that_is_no_better_is_not_shown(revise):
     assert "No rewrite was better." in revise(lambda text: 0.2).describe()
 

@@ -2,9 +2,7 @@
 
 import pytest
 
-from arguendo import Claim, ModelSettings, Text, Tree
-from arguendo.pipeline import Pipeline
-from arguendo.settings import DEFAULT_ENCODER, STARTERS
+from arguendo import Claim, Text, Tree
 from arguendo.tasks.base import Run
 from arguendo.tasks.sufficiency.argument import Argument
 from arguendo.tasks.sufficiency.drafts import denies_premise
@@ -13,19 +11,14 @@ from arguendo.tasks.sufficiency.objections import merit
 pytestmark = pytest.mark.real_models
 
 
-@pytest.fixture(scope="module")
-def pipeline():
-    return Pipeline(ModelSettings(encoder=DEFAULT_ENCODER, starters=STARTERS))
-
-
-def annotate(pipeline, text, template="essay"):
+def annotate(real_pipeline, text, template="essay"):
     tasks = ["spans", "relations", "sufficiency"]
-    return pipeline.annotate([Text(id="d", text=text)], tasks, template)[0]
+    return real_pipeline.annotate([Text(id="d", text=text)], tasks, template)[0]
 
 
-def test_spans_and_links(pipeline):
+def test_spans_and_links(real_pipeline):
     found = annotate(
-        pipeline,
+        real_pipeline,
         "The village should repair its footbridge. Admittedly, the work is expensive. But the "
         "county will pay most of it. Also, children need the bridge to reach school.",
     )
@@ -43,12 +36,14 @@ def test_spans_and_links(pipeline):
 
 
 @pytest.mark.parametrize("text", ["Opening hours: 9 to 5.", "The ferry leaves from pier four."])
-def test_a_notice_is_no_argument(pipeline, text):
-    assert annotate(pipeline, text).spans == []
+def test_a_notice_is_no_argument(real_pipeline, text):
+    assert annotate(real_pipeline, text).spans == []
 
 
-def test_offsets_survive_emoji_and_wrapping(pipeline):
-    found = annotate(pipeline, "😀👩‍🚒 Vans  block\n  our lane, so the cafe\u0301 should move.")
+def test_offsets_survive_emoji_and_wrapping(real_pipeline):
+    found = annotate(
+        real_pipeline, "😀👩‍🚒 Vans  block\n  our lane, so the cafe\u0301 should move."
+    )
     assert found.words(found.spans[-1]) == "the cafe\u0301 should move"
 
 
@@ -64,24 +59,24 @@ def test_offsets_survive_emoji_and_wrapping(pipeline):
         ("Yes", False),
     ],
 )
-def test_verdicts(pipeline, text, sufficient):
-    (verdict,) = annotate(pipeline, text, "argument").verdicts
+def test_verdicts(real_pipeline, text, sufficient):
+    (verdict,) = annotate(real_pipeline, text, "argument").verdicts
     assert verdict.sufficient is sufficient
 
 
-def test_stance_and_specificity(pipeline):
+def test_stance_and_specificity(real_pipeline):
     replies = [
         "A helmet cuts the risk of a skull fracture in a crash by about half.",
         "Where helmets became compulsory, a third of teenagers gave up cycling altogether.",
     ]
     claims = [Claim(id=text, parent="0", text=text) for text in replies]
     tree = Tree(id="t", claims=[Claim(id="0", text="Helmets should be compulsory."), *claims])
-    (found,) = pipeline.annotate([tree])
+    (found,) = real_pipeline.annotate([tree])
     assert [(c.stance, c.more_specific) for c in found.claims[1:]] == [("pro", True), ("con", True)]
 
 
-def test_objections_are_told_from_agreement_and_denial(pipeline):
-    run = Run(pipeline.models, [])
+def test_objections_are_told_from_agreement_and_denial(real_pipeline):
+    run = Run(real_pipeline.models, [])
     argument = Argument(("The ferry is cheap.",), "We should take the ferry.")
     objection = "It takes nine hours and is often cancelled in winter storms."
     agreement = "The crossing is also comfortable and offers lovely views of the coast."
