@@ -91,7 +91,8 @@ def training(
     goal = plain.accuracy(dict(dev))
 
     rows = [[f"Plain, {epochs}", f"{100 * goal:.1f}", f"{theirs:.1f}"]]
-    for settings.epochs in range(1, epochs + 1):
+    for count in range(1, epochs + 1):
+        settings.epochs = count
         pipeline = Pipeline(models)  # A new one, which has cached nothing.
         pipeline.load(["stance"])
         with tempfile.TemporaryDirectory() as scratch:
@@ -100,7 +101,7 @@ def training(
             scores = evaluate(pipeline, dev_trees, ["stance"], adapters={"stance": folder})
         reached = scores["stance"].headline
         figures = 100 * reached, ours, theirs / ours
-        rows.append([f"Arguendo, {settings.epochs}", *(f"{figure:.1f}" for figure in figures)])
+        rows.append([f"Arguendo, {count}", *(f"{figure:.1f}" for figure in figures)])
         if reached >= goal:
             break
     print_table([f"Epochs of {edges} edges", "Dev accuracy", "Seconds", "Ratio"], *rows)

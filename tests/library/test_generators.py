@@ -17,7 +17,9 @@ QUESTIONS = ["Who?", "What is the longer question?"]
 
 @pytest.fixture
 def local(tiny_pipeline):
-    return tiny_pipeline.models.generator
+    generator = tiny_pipeline.models.generator
+    generator.activate(None)  # Another test may have left its adapter on.
+    return generator
 
 
 @torch.no_grad()
@@ -65,7 +67,13 @@ def test_a_users_text_cannot_end_the_turn(local):
 
 @pytest.mark.parametrize(
     ("gigabytes", "precision", "size"),
-    [(8, "auto", "360M"), (12, "auto", "SmolLM3"), (8, "float32", "360M"), (64, "float32", "1.7B")],
+    [
+        (8, "auto", "360M"),
+        (12, "auto", "SmolLM3"),
+        (8, "float32", "360M"),
+        (16, "float32", "1.7B"),
+        (64, "float32", "1.7B"),
+    ],
 )
 def test_a_small_machine_gets_a_small_generator(monkeypatch, caplog, gigabytes, precision, size):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "amx_bf16": True})

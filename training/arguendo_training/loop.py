@@ -138,7 +138,7 @@ def _fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
     )
-    best = Epoch(0, learner.snapshot())
+    best: Epoch | None = None
     for number, batches in enumerate(plan, start=1):
         for batch in batches:
             _step(learner, batch, optimizer)
@@ -148,10 +148,11 @@ def _fit(
         if dev_examples:
             calibrated = calibrate(learner.logits, dev_examples)
             epoch.files.manifest.temperature, epoch.dev_loss = calibrated
-        if epoch.dev_loss < best.dev_loss or best.dev_loss == math.inf:
+        if best is None or not dev_examples or epoch.dev_loss < best.dev_loss:
             best = epoch
         elif number - best.number >= PATIENCE:
             break
+    assert best
     return best, number
 
 

@@ -175,8 +175,7 @@ def files(document: Text, left_out: LeftOut) -> dict[str, str]:
 
 def _pieces(span: Span, text: str) -> list[tuple[int, int]]:
     line = re.compile(f"[^{_LINE_BREAKS}]+")
-    extents = span.pieces
-    return [match.span() for start, end in extents for match in line.finditer(text, start, end)]
+    return [match.span() for start, end in span.pieces for match in line.finditer(text, start, end)]
 
 
 def _attributes(owner: Span | Relation) -> dict[str, Any]:
