@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import joblib
 import psutil
 import torch
 
@@ -15,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 GIGABYTE = 2**30
+SPARE = GIGABYTE  # So much is kept, or each small call would have to claim its memory anew.
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -28,6 +30,8 @@ class Hardware:
         self.is_card = self.device.type == "cuda"
         self.memory: int = _main_memory()
         keep_what_is_reused()
+        # torch counts the host's cores, and threads beyond a container's quota stall the others.
+        torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
         if self.is_card:
             whole = torch.cuda.get_device_properties(self.device).total_memory
             self.memory = min(whole, int((settings.gpu_memory or whole) * GIGABYTE))
@@ -55,6 +59,13 @@ def in_halves(work: Callable[[Sequence[T]], list[R]], batch: Sequence[T]) -> lis
         raise out_of_memory("one input")
     middle = len(batch) // 2
     return in_halves(work, batch[:middle]) + in_halves(work, batch[middle:])
+
+
+def release_spare_memory() -> None:
+    """torch keeps what its largest batch took, which other processes on the card then lack."""
+    cards = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
+    if any(torch.cuda.memory_reserved(n) - torch.cuda.memory_allocated(n) > SPARE for n in cards):
+        torch.cuda.empty_cache()
 
 
 def out_of_memory(subject: str) -> ArguendoError:

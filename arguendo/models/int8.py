@@ -19,8 +19,7 @@ from arguendo.models.allocator import discard
 
 ROTATED_TOGETHER = 32
 ROWS_AT_ONCE = 128  # Of weights, so that converting them stays in the cache.
-WEIGHT_LEVELS = 63  # AVX2 adds two products in 16 bits, which full bytes would overflow.
-INPUT_LEVELS, INPUT_ZERO = 127, 128
+LEVELS, INPUT_ZERO = 127, 128
 POINTWISE = ([1, 1], [0, 0], [1, 1], 1)  # Stride, padding, dilation and groups.
 
 
@@ -30,22 +29,19 @@ class Int8Matrix:
     def __init__(self, weight: Tensor) -> None:
         pieces = weight.split(ROWS_AT_ONCE)
         squares = torch.stack([piece.float().square().sum(0) for piece in pieces])
-        self._importance = squares.sum(0).sqrt().clamp(min=1e-3)
-        scaled = (_to_levels(piece / self._importance, WEIGHT_LEVELS) for piece in pieces)
-        rounded, steps = zip(*((w.round_().to(torch.int8), s) for w, s in scaled), strict=True)
-        levels = torch.cat(rounded)[:, :, None, None]
-        self._steps, self._zeros = (
-            torch.cat(steps)[:, 0],
-            torch.zeros(len(weight), dtype=torch.long),
-        )
+        self._importance = squares.sum(0).sqrt().clamp(min=1e-3).sqrt()  # Half to each side.
+        rounded = (_round_weights(_rotate(piece / self._importance)) for piece in pieces)
+        levels, self._steps = map(torch.cat, zip(*rounded, strict=True))
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._packed = torch.ops.onednn.qconv_prepack(
-            levels, self._steps, 1.0, INPUT_ZERO, *POINTWISE, None
+            levels[:, :, None, None], self._steps, 1.0, INPUT_ZERO, *POINTWISE, None
         )
 
     def times(self, inputs: Tensor) -> Tensor:
         """`inputs @ weight.T`"""
-        levels, steps = _to_levels(inputs.flatten(0, -2) * self._importance, INPUT_LEVELS)
-        levels = levels.add_(INPUT_ZERO + 0.5).to(torch.uint8)
+        rows = _rotate(inputs.flatten(0, -2) * self._importance)
+        steps = _step(rows)
+        levels = rows.div_(steps).add_(INPUT_ZERO + 0.5).to(torch.uint8)
         image: Tensor = torch.ops.onednn.qconv_pointwise(
             *(levels[None, None].permute(0, 3, 1, 2), 1.0, INPUT_ZERO),
             *(self._packed, self._steps, self._zeros, None, *POINTWISE),
@@ -94,12 +90,22 @@ def quantize(model: nn.Module, chosen: Callable[[str], bool]) -> None:
             discard(linear.weight)
 
 
-def _to_levels(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
-    """The rotated rows, each in steps that reach `levels` at most, and those steps."""
+def _round_weights(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Their levels, and each row's step.
+
+    AVX2 adds the products of two neighbours in 16 bits, so their sum must fit in a byte too.
+    """
+    steps = torch.maximum(_step(rows), _step(rows[:, 0:-1:2] + rows[:, 1::2]))
+    return rows.div_(steps).round_().to(torch.int8), steps[:, 0]
+
+
+def _step(rows: Tensor) -> Tensor:
+    return torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-30) / LEVELS
+
+
+def _rotate(rows: Tensor) -> Tensor:
     rotation = _rotation(math.gcd(rows.shape[1], ROTATED_TOGETHER))
-    rows = (rows.reshape(-1, len(rotation)) @ rotation).view(rows.shape)
-    steps = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-30) / levels
-    return rows.div_(steps), steps
+    return (rows.reshape(-1, len(rotation)) @ rotation).view(rows.shape)
 
 
 @cache

@@ -1,7 +1,9 @@
+import joblib
 import pytest
 import torch
 
 from arguendo import ArguendoError, ModelSettings
+from arguendo.models import int8
 from arguendo.models.encoder import Encoder
 from arguendo.models.hardware import Hardware, in_halves
 from arguendo.models.int8 import Int8Linear
@@ -29,6 +31,16 @@ def test_precision_follows_the_processor(monkeypatch, features, precision):
     assert Hardware(ModelSettings(device="cpu", precision="auto")).precision == precision
 
 
+@pytest.mark.parametrize(("quota", "threads"), [(2, 2), (64, 8)])
+def test_threads_stay_within_a_containers_quota(monkeypatch, quota, threads):
+    chosen = []
+    monkeypatch.setattr(joblib, "cpu_count", lambda: quota)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 8)
+    monkeypatch.setattr(torch, "set_num_threads", chosen.append)
+    Hardware(ModelSettings(device="cpu"))
+    assert chosen == [threads]
+
+
 @pytest.mark.parametrize("device", ["gpu", "cuda:99", "cpu:x"])
 def test_an_unknown_device_is_refused(device):
     with pytest.raises(ArguendoError, match=f"no device {device}"):
@@ -49,6 +61,17 @@ def test_int8_keeps_small_channels_beside_a_huge_one_in_both_directions():
         results.append((outputs, *torch.autograd.grad(outputs, inputs, direction)))
     for wanted, given in zip(*results, strict=True):
         assert (given - wanted).norm() < 0.03 * wanted.norm()
+
+
+@needs_avx2
+@pytest.mark.parametrize("tokens", [1, 7, 300])
+def test_int8_sums_do_not_overflow_on_the_largest_inputs(monkeypatch, tokens):
+    monkeypatch.setattr(int8, "ROTATED_TOGETHER", 1)
+    # Each pattern of signs, so that some row is at its limit whichever channels are added first.
+    weight = torch.cartesian_prod(*[torch.tensor([-1.0, 0.0, 1.0])] * 4).repeat(1, 16)
+    inputs = torch.ones(tokens, 64)
+    products = int8.Int8Matrix(weight).times(inputs)
+    torch.testing.assert_close(products, inputs @ weight.T, atol=0.6, rtol=0)
 
 
 @needs_avx2

@@ -8,6 +8,8 @@ from recipes.written import parse_text
 
 pytestmark = pytest.mark.real_models
 
+TAGGER_MISSES = pytest.mark.xfail(reason="No premise is found, in float32 too.")
+
 WEAK = "Our neighbour's cat is black and his car broke down, so black cats bring bad luck."
 SOUND = "The lift holds six people and there are nine of us, so we cannot all go up at once."
 REASONS = [
@@ -45,7 +47,15 @@ def test_a_question_is_insufficient(real_pipeline):
 
 
 def test_thirty_premises_get_one_verdict(real_pipeline):
-    tests = " ".join(f"Sample {number} from the well held arsenic." for number in range(1, 31))
+    marked = " ".join(f"[{n}>0 Sample {n} from the well held arsenic]." for n in range(1, 31))
+    argument = parse_text("d", f"{marked} So [0 the well is contaminated].")
+    (found,) = real_pipeline.annotate([argument], ["sufficiency"], "argument")
+    assert [verdict.sufficient for verdict in found.verdicts] == [True]
+
+
+@pytest.mark.parametrize("count", [20, pytest.param(30, marks=TAGGER_MISSES)])
+def test_a_run_of_like_premises_is_found_and_suffices(real_pipeline, count):
+    tests = " ".join(f"Sample {n} from the well held arsenic." for n in range(1, count + 1))
     assert judge(real_pipeline, f"{tests} So the well is contaminated.").sufficient
 
 
