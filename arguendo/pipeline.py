@@ -7,9 +7,11 @@ from typing import TypeVar
 
 import torch
 
+from arguendo.batching import batches
 from arguendo.document import Document, Tree, full_text
 from arguendo.errors import ArguendoError
 from arguendo.language import foreign_language
+from arguendo.models.hardware import release_spare_memory
 from arguendo.models.shelf import ModelShelf
 from arguendo.names import TASK_NAMES, TaskName, TemplateName
 from arguendo.settings import ModelSettings
@@ -55,6 +57,7 @@ class Pipeline:
                 if batch:
                     with torch.no_grad():
                         task.annotate(batch, run)
+        release_spare_memory()
         return copies
 
     def load(
@@ -74,17 +77,14 @@ class Pipeline:
 
     def _chunks(self, documents: Iterable[D]) -> Iterator[list[D]]:
         """So few documents that each task still finds the states that the one before it made."""
-        chunk: list[D] = []
-        size = 0
-        for document in documents:
-            # A claim is read about four times, and a token has about four characters.
-            tokens = len(full_text(document)) // (1 if isinstance(document, Tree) else 3)
-            if chunk and size + tokens > self.models.encoder.kept_tokens:
-                yield chunk
-                chunk, size = [], 0
-            chunk.append(document)
-            size += tokens
-        yield chunk
+        return batches(
+            documents, _tokens_read, lambda load: load.total <= self.models.encoder.kept_tokens
+        )
+
+
+def _tokens_read(document: Document) -> int:
+    """A claim is read about four times, and a token has about four characters."""
+    return len(full_text(document)) // (1 if isinstance(document, Tree) else 3)
 
 
 def _check_readable(document: Document) -> bool:

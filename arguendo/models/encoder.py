@@ -1,6 +1,6 @@
 """An encoder that tasks share: an NLI model, and a LoRA adapter for each task."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Literal
@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from peft import LoraConfig
 from torch import Tensor
 
+from arguendo.batching import by_length
 from arguendo.errors import ArguendoError
 from arguendo.models import deberta
 from arguendo.models.hardware import Hardware, in_halves
@@ -84,7 +85,9 @@ class Encoder(AdaptedModel):
         self.activate(adapter)
         outputs: dict[TokenIds, Tensor] = {}
         work = partial(self._run_batch, adapter, level)
-        for batch in self._batches(inputs):
+        # A processor is fastest while a batch fits its cache; a card wants to be filled.
+        most = self.hardware.fitting(STATES_A_TOKEN * self._state_bytes, 1024, at_most=65_536)
+        for batch in by_length(inputs, most):
             # A gradient's memory is freed only by the step, so that is what must be halved.
             results = work(batch) if torch.is_grad_enabled() else in_halves(work, batch)
             outputs.update(zip(batch, results, strict=True))
@@ -96,22 +99,6 @@ class Encoder(AdaptedModel):
             logits = self.run([self.tokenizer.pair(*pair)[0] for pair in pairs], None, "sequence")
         chances = (row.softmax(-1).tolist() for row in logits)
         return [{label: row[index] for label, index in self.nli_rows.items()} for row in chances]
-
-    def _batches(self, inputs: Sequence[TokenIds]) -> Iterator[list[TokenIds]]:
-        """Distinct inputs, grouped by length so that little is padding."""
-        # A processor is fastest while a batch fits its cache; a card wants to be filled.
-        most = self.hardware.fitting(STATES_A_TOKEN * self._state_bytes, 1024, at_most=65_536)
-        batch: list[TokenIds] = []
-        real = 0
-        for ids in sorted(dict.fromkeys(inputs), key=len):
-            padded = (len(batch) + 1) * len(ids)
-            if batch and (padded > most or padded - real - len(ids) > most // 12):
-                yield batch
-                batch, real = [], 0
-            batch.append(ids)
-            real += len(ids)
-        if batch:
-            yield batch
 
     def _run_batch(
         self, adapter: Adapter | None, level: Level, batch: Sequence[TokenIds]

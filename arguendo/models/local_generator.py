@@ -1,7 +1,8 @@
 """A chat model that runs in this process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -9,6 +10,7 @@ import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from arguendo.batching import batches, by_length
 from arguendo.errors import ArguendoError
 from arguendo.models.generator import GeneratorError, Prompt, Request
 from arguendo.models.hardware import Hardware, in_halves
@@ -22,6 +24,7 @@ QUESTION_MARK = "\ue000"  # Stands for the question while a chat template is fil
 # Some chat templates state today's date, and answers would change with it.
 FIXED_DAY = "{% macro strftime_now(format) %}1 July 2025{% endmacro %}"
 MAX_QUESTION_TOKENS = 1024
+KEPT_BYTES = 1200 * 2**20  # Of a batch's keys and values, on a processor.
 WORKING_STATES = 32  # While a token is read, it takes about this many times its state.
 MIN_P = 0.1  # A token is drawn only if it is this likely, relative to the likeliest.
 
@@ -61,14 +64,17 @@ class LocalGenerator(AdaptedModel):
         fitting = [request for request, ids in questions.items() if len(ids) <= MAX_QUESTION_TOKENS]
         fitting.sort(key=lambda request: (len(questions[request]), request.question))
         answers: dict[Request, str] = {}
-        for batch in self._batches(
-            fitting, [len(questions[r]) + prompt.max_tokens for r in fitting]
+        most = self._tokens_kept()
+        for batch in batches(
+            fitting,
+            lambda request: len(questions[request]) + prompt.max_tokens,
+            lambda load: load.padded <= most,
         ):
-            if (prompt, adapter) not in self._prefixes:
-                self._prefixes = {k: v for k, v in self._prefixes.items() if k[0] != prompt}
-                self._prefixes[prompt, adapter] = self.read_prefix(prompt)
-            work = partial(self._sample, prompt, self._prefixes[prompt, adapter], questions)
-            answers.update(zip(batch, in_halves(work, batch), strict=True))
+            try:
+                written = in_halves(partial(self._sample, prompt, adapter, questions), batch)
+            except ArguendoError as error:
+                raise GeneratorError(str(error)) from error
+            answers.update(zip(batch, written, strict=True))
         return [answers.get(request, "") for request in requests]
 
     def question_ids(self, prompt: Prompt, question: str) -> tuple[int, ...]:
@@ -89,40 +95,37 @@ class LocalGenerator(AdaptedModel):
         memory = Memory(prefix, ids >= 0)
         return self._forward(ids.clamp(min=0), memory, keep), memory
 
-    def _batches(
-        self, requests: Sequence[Request], sizes: Sequence[int]
-    ) -> Iterator[list[Request]]:
-        """As many of the requests, which are in order of size, as memory allows."""
+    def _tokens_kept(self) -> int:
+        """How many tokens' keys and values a batch may hold."""
         config = self.model.config
         key_size = config.hidden_size * config.num_key_value_heads // config.num_attention_heads
-        kept_size = 2 * config.num_hidden_layers * key_size
-        token_bytes = self._hardware.dtype.itemsize * (
-            kept_size + WORKING_STATES * config.hidden_size
-        )
-        most = self._hardware.fitting(token_bytes, on_cpu=4096, at_most=131_072)
-        batch: list[Request] = []
-        for request, size in zip(requests, sizes, strict=True):
-            if batch and (len(batch) + 1) * size > most:
-                yield batch
-                batch = []
-            batch.append(request)
-        if batch:
-            yield batch
+        token_bytes = 2 * config.num_hidden_layers * key_size * self._hardware.dtype.itemsize
+        return self._hardware.fitting(2 * token_bytes, KEPT_BYTES // token_bytes, at_most=131_072)
+
+    def _read_questions(
+        self, prefix: KeysAndValues, asked: Sequence[tuple[int, ...]], more_tokens: int
+    ) -> tuple[Tensor, Memory]:
+        """A few at a time and each once, but the answers are then written all together."""
+        state_bytes = self.model.config.hidden_size * self._hardware.dtype.itemsize
+        most = self._hardware.fitting(WORKING_STATES * state_bytes, on_cpu=512, at_most=16_384)
+        parts = list(by_length(asked, most))
+        logits, memories = zip(*(self.read_rows(prefix, part) for part in parts), strict=True)
+        rows = {question: row for row, question in enumerate(chain.from_iterable(parts))}
+        copies = torch.tensor([rows[question] for question in asked], device=self.device)
+        return torch.cat(logits)[copies], Memory.branch(memories, copies, more_tokens)
 
     def _sample(
         self,
         prompt: Prompt,
-        prefix: KeysAndValues,
+        adapter: Path | None,
         questions: dict[Request, tuple[int, ...]],
         requests: Sequence[Request],
     ) -> list[str]:
-        asked = [questions[request] for request in requests]
-        distinct = {question: row for row, question in enumerate(dict.fromkeys(asked))}
-        logits, memory = self.read_rows(prefix, list(distinct))
-        copies = torch.tensor([distinct[question] for question in asked], device=self.device)
-        memory.branch(copies, prompt.max_tokens)
-        logits = logits[copies]
-
+        if (prompt, adapter) not in self._prefixes:
+            self._prefixes = {k: v for k, v in self._prefixes.items() if k[0] != prompt}
+            self._prefixes[prompt, adapter] = self.read_prefix(prompt)
+        prefix, asked = self._prefixes[prompt, adapter], [questions[r] for r in requests]
+        logits, memory = self._read_questions(prefix, asked, prompt.max_tokens)
         streams = [torch.Generator().manual_seed(request.seed(self._seed)) for request in requests]
         chances = torch.stack([torch.rand(prompt.max_tokens, generator=s) for s in streams], dim=1)
         written: list[list[int]] = [[] for _ in requests]

@@ -5,11 +5,12 @@ copies all of them for every row and every new token, which on a CPU costs more 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import torch
 import transformers
 from torch import Tensor
+from torch.nn.functional import pad
 
 ATTENTION = "arguendo_shared_prefix"
 
@@ -32,15 +33,21 @@ class Memory:
         prefix_length = self.prefix[0][0].shape[2] if self.prefix else 0
         return prefix_length + (self.real.cumsum(1) - 1).clamp(min=0)[:, -self.hidden.shape[1] :]
 
-    def branch(self, rows: Tensor, more_tokens: int) -> None:
-        """Go on with copies of these rows, and make room for what they will write."""
-        first = self.read[0][0]
-        _, heads, length, size = first.shape
-        shape = (len(self.read), 2, len(rows), heads, length + more_tokens, size)
-        self._written, self.real = first.new_empty(shape), self.real[rows]
-        while self.read:
-            layer, pair = self.read.popitem()
-            self._written[layer, :, :, :, :length] = torch.stack(pair)[:, rows]
+    @classmethod
+    def branch(cls, parts: Sequence[Self], rows: Tensor, more_tokens: int) -> Self:
+        """Go on with copies of these rows of the parts, with room for what they will write."""
+        length = max(part.real.shape[1] for part in parts)
+        gaps = [length - part.real.shape[1] for part in parts]
+        real = torch.cat([pad(part.real, (gap, 0)) for part, gap in zip(parts, gaps, strict=True)])
+        memory = cls(parts[0].prefix, real[rows])
+        layers, keys = len(parts[0].read), parts[0].read[0][0]
+        _, heads, _, size = keys.shape
+        memory._written = keys.new_empty(layers, 2, len(rows), heads, length + more_tokens, size)
+        for layer in range(layers):
+            pairs = (torch.stack(part.read.pop(layer)) for part in parts)
+            padded = [pad(pair, (0, 0, gap, 0)) for pair, gap in zip(pairs, gaps, strict=True)]
+            memory._written[layer, :, :, :, :length] = torch.cat(padded, dim=1)[:, rows]
+        return memory
 
     def advance(self, unfinished: Sequence[int]) -> list[int]:
         """Expect one more token in these rows. Gives their new order: the last fill the gaps."""
@@ -52,7 +59,7 @@ class Memory:
             so_far[:, :, gaps], self.real[gaps] = so_far[:, :, moved], self.real[moved]
             for gap, row in zip(gaps, moved, strict=True):
                 order[gap] = row
-        self.real = torch.nn.functional.pad(self.real[: len(order)], (0, 1), value=True)
+        self.real = pad(self.real[: len(order)], (0, 1), value=True)
         self.hidden = ~self.real[:, None]
         return order
 
@@ -79,13 +86,14 @@ def _attend(
 ) -> tuple[Tensor, None]:
     key, value = memory.add(module.layer_idx, key, value)
     seen = key.shape[2]
-    query = query.unflatten(1, (key.shape[1], -1)) * scaling  # Several queries may share a key.
-    scores = torch.einsum("rhgqd,rhkd->rhgqk", query, key)
+    # Several queries may share a key. Qwen's scores are too large for half precision.
+    query = query.unflatten(1, (key.shape[1], -1)).float() * scaling
+    scores = torch.einsum("rhgqd,rhkd->rhgqk", query, key.float())
     scores = scores.masked_fill(memory.hidden[:, None, None], torch.finfo(scores.dtype).min)
     nothing = (key[:1, :, :0], value[:1, :, :0])
     shared_key, shared_value = memory.prefix.get(module.layer_idx, nothing)
-    shared_scores = torch.einsum("rhgqd,hkd->rhgqk", query, shared_key[0])
-    weights = torch.cat([scores, shared_scores], dim=-1).softmax(-1)
+    shared_scores = torch.einsum("rhgqd,hkd->rhgqk", query, shared_key[0].float())
+    weights = torch.cat([scores, shared_scores], dim=-1).softmax(-1).to(value.dtype)
     attended = torch.einsum("rhgqk,rhkd->rhgqd", weights[..., :seen], value)
     attended = attended + torch.einsum("rhgqk,hkd->rhgqd", weights[..., seen:], shared_value[0])
     return attended.flatten(1, 2).transpose(1, 2), None

@@ -1,7 +1,7 @@
 """The models of one process, each loaded when it is first needed."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from cachetools import LRUCache
@@ -12,6 +12,7 @@ from arguendo.models.encoder import Encoder
 from arguendo.models.generator import Generator, Prompt, Request
 from arguendo.models.hardware import Hardware
 from arguendo.models.local_generator import LocalGenerator
+from arguendo.models.lora import MOST_LOADED
 from arguendo.models.remote_generator import RemoteGenerator
 from arguendo.settings import ModelSettings
 
@@ -23,6 +24,7 @@ class ModelShelf:
         self.settings = settings
         self._answers = LRUCache[tuple[Prompt, Request, Path | None], str](KEPT_ANSWERS)
         self._generators: dict[str, LocalGenerator] = {}
+        self._manifest = lru_cache(MOST_LOADED)(Manifest.read)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -33,7 +35,7 @@ class ModelShelf:
         return Encoder(self.settings.large_encoder, self.settings)
 
     def encoder_for(self, adapter: Path) -> Encoder:
-        return self.large_encoder if Manifest.read(adapter).on_large_encoder else self.encoder
+        return self.large_encoder if self._manifest(adapter).on_large_encoder else self.encoder
 
     @cached_property
     def generator(self) -> Generator:
@@ -45,7 +47,7 @@ class ModelShelf:
     def generator_for(self, adapter: Path | None) -> Generator:
         """An adapter keeps the generator that it learned on, though `auto` now means another."""
         if adapter and self.settings.generator == "auto" and not self.settings.generator_url:
-            name = Manifest.read(adapter).base_model
+            name = self._manifest(adapter).base_model
             if name in fitting_generators(self._generator_hardware):
                 return self._local(name)
         return self.generator

@@ -102,11 +102,11 @@ def test_the_work_of_a_cards_process_survives_it(tiny_settings, tiny_pipeline, m
     monkeypatch.setattr(pools, "cards", lambda models: ["cpu", "cpu"])
 
     def with_a_death():
-        yield TEXTS[0]
+        yield from TEXTS[:2]  # The second closes the first batch.
         while not (started := multiprocessing.active_children()):
             threading.Event().wait(0.01)
         started[0].kill()
-        yield from TEXTS[1:]
+        yield from TEXTS[2:]
 
     with closing(pools.open_pool(tiny_settings, None)) as pool:
         labelled = list(PooledPipeline(pool).stream(with_a_death(), 1, ["spans"], "essay", {}))

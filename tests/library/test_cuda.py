@@ -73,6 +73,12 @@ def test_batches_that_exceed_the_cap_are_halved(on_card, monkeypatch):
     assert torch.cuda.memory_stats()["num_ooms"] > failures
 
 
+def test_what_a_large_batch_took_goes_back_to_the_card(on_card):
+    torch.empty(2**31, dtype=torch.uint8, device="cuda")
+    on_card().annotate(TEXTS[:1], ["spans"])
+    assert torch.cuda.memory_reserved() < 2**30
+
+
 def test_a_cap_below_the_models_says_what_to_do(tiny_env):
     # A process of its own: here, memory that other tests have freed would still be within reach.
     variables = os.environ | tiny_env | {"ARGUENDO_DEVICE": "cuda", "ARGUENDO_GPU_MEMORY": "1e-6"}

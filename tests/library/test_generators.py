@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from arguendo import ModelSettings
-from arguendo.models import hardware, shelf
+from arguendo.models import hardware, shared_prefix, shelf
 from arguendo.models.adapter import MANIFEST, Manifest
 from arguendo.models.default_generators import CARD_MODELS, default_generator
 from arguendo.models.generator import GeneratorError, Prompt, Request
@@ -55,10 +55,32 @@ def test_smollm3_in_int8_keeps_the_table_that_its_output_layer_shares(tiny_setti
 
 
 def test_an_answer_does_not_depend_on_its_batch(local):
-    requests = [Request(question, sample) for question in QUESTIONS for sample in range(2)]
+    questions = [*QUESTIONS, "Why " * 30]  # So long that it is read apart from the others.
+    requests = [Request(question, sample) for question in questions for sample in range(2)]
     together = local.complete(PROMPT, requests)
     assert len(set(together)) > 1
     assert together == [local.complete(PROMPT, [request])[0] for request in requests]
+
+
+@pytest.mark.parametrize("step", ["read_prefix", "_read_questions"])
+def test_a_full_card_costs_only_what_the_generator_writes(local, monkeypatch, step):
+    def full(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(local, step, full)
+    with pytest.raises(GeneratorError, match="ARGUENDO_GPU_MEMORY"):
+        local.complete(Prompt(step, (), max_tokens=4), [Request("Who?"), Request("Why?")])
+
+
+def test_large_attention_scores_keep_their_differences_in_bfloat16():
+    memory = shared_prefix.Memory({}, torch.ones(1, 2, dtype=torch.bool))
+    query, key, value = (
+        torch.tensor(rows, dtype=torch.bfloat16)[None, None]
+        for rows in ([[32, 1], [32, 1]], [[32, 0], [32, 2]], [[0, 0], [1, 1]])
+    )
+    layer = SimpleNamespace(layer_idx=0)
+    attended, _ = shared_prefix._attend(layer, query, key, value, None, scaling=1, memory=memory)
+    assert float(attended[0, 1, 0, 0]) == pytest.approx(0.88, abs=0.01)  # 1026 against 1024.
 
 
 def test_a_users_text_cannot_end_the_turn(local):

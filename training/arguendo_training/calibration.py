@@ -9,6 +9,7 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from arguendo.models.hardware import in_halves
 from arguendo.tasks.base import NO_TARGET, Example
 
 TEMPERATURES = (0.5, 10.0)
@@ -36,7 +37,7 @@ def calibrate(
     """The best temperature for these held-out examples, and their mean loss at it."""
     examples = sorted(examples, key=lambda example: example.size)
     chunks = (examples[first : first + CHUNK] for first in range(0, len(examples), CHUNK))
-    logits = [rows for chunk in chunks for rows in logits_of(chunk)]
+    logits = [rows for chunk in chunks for rows in in_halves(logits_of, chunk)]
 
     def penalised(log_temperature: float) -> float:
         loss, _ = summed_loss(logits, examples, math.exp(log_temperature))

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from torch import Tensor
 
 from arguendo import ArguendoError, Document, ModelSettings
+from arguendo.batching import Load, batches
 from arguendo.models.adapter import AdapterFiles, Manifest
 from arguendo.models.hardware import in_halves
 from arguendo.models.shelf import ModelShelf
@@ -85,7 +86,8 @@ def train(
     pipeline = models if isinstance(models, Pipeline) else Pipeline(models)
     torch.manual_seed(settings.seed)
     documents, dev_documents = (gold_for(task, d, pipeline) for d in (documents, dev_documents))
-    starter = pipeline.models.settings.starters / task if task != "objections" else None
+    has_starter = isinstance(TASKS[task], EncoderTask)
+    starter = pipeline.models.settings.starters / task if has_starter else None
     start = None if settings.from_scratch else start or starter
     learner = _learner(task, pipeline.models, start, settings)
     examples, dev_examples = learner.examples(documents, dev_documents)
@@ -139,8 +141,8 @@ def _fit(
         optimizer, lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1 - step / steps)
     )
     best: Epoch | None = None
-    for number, batches in enumerate(plan, start=1):
-        for batch in batches:
+    for number, planned in enumerate(plan, start=1):
+        for batch in planned:
             _step(learner, batch, optimizer)
             schedule.step()
             on_progress(schedule.last_epoch / steps)
@@ -181,14 +183,14 @@ def _plan(examples: Sequence[Example], settings: TrainingSettings) -> list[list[
     tokens = sum(example.size for example in examples)
     batch_tokens = min(settings.batch_tokens, max(settings.batch_tokens // 3, tokens // 20))
 
+    def is_nearer(load: Load) -> bool:
+        return load.padded - load.last / 2 <= batch_tokens
+
     def shuffled_batches() -> list[list[Example]]:
-        batches: list[list[Example]] = []
-        for example in sorted(examples, key=lambda e: e.size * randomness.uniform(0.93, 1.07)):
-            if not batches or (len(batches[-1]) + 0.5) * example.size > batch_tokens:
-                batches.append([])
-            batches[-1].append(example)
-        randomness.shuffle(batches)
-        return batches
+        ordered = sorted(examples, key=lambda e: e.size * randomness.uniform(0.93, 1.07))
+        parts = list(batches(ordered, lambda e: e.size, is_nearer))
+        randomness.shuffle(parts)
+        return parts
 
     needed = math.ceil(FEWEST_STEPS / len(shuffled_batches()))
     return [shuffled_batches() for _ in range(settings.epochs or min(max(needed, 4), MOST_EPOCHS))]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from arguendo.batching import batches
 from arguendo.errors import ArguendoError
 from arguendo_backend.failures import explain
 from arguendo_backend.store import Project, runs, suggestions, versions
@@ -63,13 +64,11 @@ class Labeller(Predictor):
         return True
 
     def _label(self, waiting: list[Suggestion]) -> bool:
-        batch: list[Suggestion] = []
-        size, limit = 0, BATCH_CHARACTERS * self.pipeline.breadth
-        for suggestion in waiting:
-            size += len(str(suggestion.task["data"]))
-            if not batch or size <= limit:
-                batch.append(suggestion)
-        failed = failures(self._run, batch) if batch else []
+        if not waiting:
+            return False
+        limit = BATCH_CHARACTERS * self.pipeline.breadth
+        parts = batches(waiting, lambda s: len(str(s.task["data"])), lambda b: b.total <= limit)
+        failed = failures(self._run, next(parts))
         for suggestion, _ in failed:
             suggestion.document = None
             suggestion.save()
@@ -78,7 +77,7 @@ class Labeller(Predictor):
             advice = ROLL_BACK if versions.manifest(last.project, last.version) else ""
             number = last.task["id"]
             raise ArguendoError(f"Task {number} got no suggestions. {explain(error)}{advice}")
-        return bool(batch)
+        return True
 
     def _run(self, batch: list[Suggestion]) -> None:
         project = batch[0].project

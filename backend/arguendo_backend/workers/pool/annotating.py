@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arguendo.batching import batches
 from arguendo.document import Document, size
 from arguendo.names import TaskName, TemplateName
 from arguendo.pipeline import Pipeline
@@ -45,23 +46,11 @@ class PooledPipeline:
         """In order. `total` is the documents' size, so that even a few are shared out."""
         limit = min(BATCH_CHARACTERS * self._factor, total / len(self.pool.devices))
         options = {"tasks": tasks, "template": template, "adapters": dict(adapters)}
-        calls = ({"documents": batch, **options} for batch in _batches(documents, limit))
+        parts = batches(documents, size, lambda load: load.total - load.last < limit)
+        calls = ({"documents": batch, **options} for batch in parts)
         for batch in self.pool.map(Pipeline.annotate, calls):
             yield from batch
 
     @property
     def _factor(self) -> int:
         return CARD_FACTOR if self.pool.devices[0].startswith("cuda") else 1
-
-
-def _batches(documents: Iterable[Document], limit: float) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    filled = 0
-    for document in documents:
-        batch.append(document)
-        filled += size(document)
-        if filled >= limit:
-            yield batch
-            batch, filled = [], 0
-    if batch:
-        yield batch
