@@ -5,11 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, chain
 from typing import Any
 
 import torch
 from cachetools import LRUCache, cachedmethod
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 TokenIds = tuple[int, ...]
 KEPT_TEXTS = 4096
@@ -92,6 +94,8 @@ class Tokenizer:
 
 def blend(windows: Sequence[range], outputs: Sequence[Tensor]) -> Tensor:
     """Join the windows' outputs. Each fades out toward its edges, so that there is no seam."""
+    if len(outputs) == 1:
+        return outputs[0]
     total = outputs[0].new_zeros(windows[-1].stop, outputs[0].shape[-1])
     weights = outputs[0].new_zeros(len(total), 1)
     for window, output in zip(windows, outputs, strict=True):
@@ -100,3 +104,10 @@ def blend(windows: Sequence[range], outputs: Sequence[Tensor]) -> Tensor:
         total[window.start : window.stop] += weight * output
         weights[window.start : window.stop] += weight
     return total / weights
+
+
+def means(outputs: Tensor, groups: Sequence[Sequence[int]]) -> Tensor:
+    """The mean output of each group of tokens."""
+    tokens = torch.tensor([*chain.from_iterable(groups)])
+    firsts = torch.tensor([*accumulate(map(len, groups[:-1]), initial=0)])
+    return embedding_bag(tokens, outputs, firsts, mode="mean")

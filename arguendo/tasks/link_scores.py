@@ -12,7 +12,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
-from arguendo.models.tokens import TokenizedText
+from arguendo.models.tokens import TokenizedText, means
 
 REACH = 30  # How many spans away a target may be.
 OFFSETS = range(-5, 6)  # Farther targets share the outermost.
@@ -84,12 +84,11 @@ class Layout:
         return torch.cat([root, links.masked_fill(impossible[..., None], -1e4).flatten(1)], dim=1)
 
     def _pool(self, outputs: Tensor) -> Tensor:
-        pooled = []
-        for unit, previous in zip(self.units, [range(0), *self.units], strict=False):
-            lead_in = min(max(previous.stop, unit.start - LEAD_IN), unit.start)
-            opening = outputs[lead_in : unit.start + 1].mean(0)
-            pooled.append(0.7 * outputs[unit.start : unit.stop].mean(0) + 0.3 * opening)
-        return torch.stack(pooled)
+        openings = [
+            range(min(max(previous.stop, unit.start - LEAD_IN), unit.start), unit.start + 1)
+            for unit, previous in zip(self.units, [range(0), *self.units], strict=False)
+        ]
+        return 0.7 * means(outputs, self.units) + 0.3 * means(outputs, openings)
 
 
 def _fit(rows: Tensor, targets: Tensor, size: int) -> Tensor:

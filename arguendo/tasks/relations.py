@@ -108,11 +108,10 @@ def _apply_roles(logits: Tensor, spans: Sequence[Span], conclusions_are_roots: b
         return
     two_levels = set(labels) == {PREMISE, CONCLUSION}
     sole = labels.count(CONCLUSION) == 1
-    for row, label in zip(logits, labels, strict=True):
-        if label == PREMISE:
-            row[0] -= 20
-        elif label == CONCLUSION and two_levels and (sole or conclusions_are_roots):
-            row[0] += 20 if sole else 1
+    shifts = {PREMISE: -20}
+    if two_levels and (sole or conclusions_are_roots):
+        shifts[CONCLUSION] = 20 if sole else 1
+    logits[:, 0] += torch.tensor([shifts.get(label, 0) for label in labels])
 
 
 def _decode(
@@ -121,6 +120,7 @@ def _decode(
     """Take the likeliest targets first, and pass over any that would close a cycle."""
     by_label = chances[:, 1:].unflatten(1, (-1, len(labels)))
     by_target = torch.cat([chances[:, :1], by_label.sum(-1)], dim=1)
+    scores, likeliest = (part.tolist() for part in by_label.max(-1))
     trees = DisjointSet(range(len(spans)))
     links: dict[int, Relation | None] = {}
     for cell in by_target.flatten().argsort(descending=True, stable=True).tolist():
@@ -134,12 +134,11 @@ def _decode(
             continue
         target = layout.target(source, column - 1)
         if target in trees and trees.merge(source, target):
-            score, label = by_label[source, column - 1].max(0)
             links[source] = Relation(
                 source=spans[source].id,
                 target=spans[target].id,
-                label=labels[label],
-                score=rounded(score),
+                label=labels[likeliest[source][column - 1]],
+                score=rounded(scores[source][column - 1]),
             )
     return [link for _, link in sorted(links.items()) if link]
 

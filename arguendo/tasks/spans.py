@@ -10,7 +10,7 @@ from torch import Tensor
 
 from arguendo.document import Span, Text
 from arguendo.errors import ArguendoError
-from arguendo.models.tokens import TokenizedText, Tokenizer
+from arguendo.models.tokens import TokenizedText, Tokenizer, means
 from arguendo.names import CONCLUSION, PREMISE, is_conclusion
 from arguendo.tasks import metrics
 from arguendo.tasks.base import EncoderTask, Example, Run, rounded
@@ -43,7 +43,7 @@ class Spans(EncoderTask[Text]):
             if not units:
                 continue
             # One row a unit, and one column a label.
-            chances = torch.stack([tags[u, 1:].mean(0).view(-1, 2).sum(1) for u in units])
+            chances = means(tags, units)[:, 1:].unflatten(1, (-1, 2)).sum(2)
             names = [labels[index] for index in chances.argmax(1).tolist()]
             scores = chances.amax(1)
             if CONCLUSION in labels and (run.template == "argument" or set(names) == {PREMISE}):
@@ -60,7 +60,7 @@ class Spans(EncoderTask[Text]):
                     score=rounded(score),
                 )
                 for number, (unit, name, score) in enumerate(
-                    zip(units, names, scores, strict=True), start=1
+                    zip(units, names, scores.tolist(), strict=True), start=1
                 )
             ]
 
