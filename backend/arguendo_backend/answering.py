@@ -80,7 +80,7 @@ def _read(task: Any) -> Row | None:
 
 def _wait(project: Project, ids: list[int], deadline: float, complete: bool) -> Project:
     """Wait for the workers. Returns the project as it is then, since its version may change."""
-    pause = 0.01 if len(ids) == 1 else 0.5
+    pause = min(0.01 + len(ids) / 1000, 0.5)  # A look takes longer with more tasks.
     while suggestions.outstanding(project, ids, complete) and time.monotonic() < deadline:
         if _is_down(project.store, "labels"):  # Its restart may be minutes away.
             break

@@ -19,6 +19,8 @@ from arguendo_backend.store.migrations import MIGRATIONS
 
 Row = dict[str, Any]
 LOW_SPACE = 20 * 2**20  # Bytes: about one run's adapters.
+BULK_LOG_PAGES = 16_000
+KEPT_LOG_BYTES = 8 * 2**20
 log = logging.getLogger(__name__)
 
 
@@ -56,6 +58,7 @@ class Store:
             self._local.db = sqlite3.connect(self.path, timeout=60, isolation_level=None)
             self._local.db.row_factory = sqlite3.Row
             self._local.db.execute("pragma synchronous = normal")
+            self._local.db.execute(f"pragma journal_size_limit = {KEPT_LOG_BYTES}")
         return cast(sqlite3.Connection, self._local.db)
 
     def put(self, table: str, key: Row, columns: Row) -> None:
@@ -93,6 +96,16 @@ class Store:
         self.db.execute("begin immediate")
         with self.db:
             yield
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Checkpoint seldom: each one waits for the disk, and rewrites much of every index."""
+        usual = self.value("pragma wal_autocheckpoint")
+        self.db.execute(f"pragma wal_autocheckpoint = {BULK_LOG_PAGES}")
+        try:
+            yield
+        finally:
+            self.db.execute(f"pragma wal_autocheckpoint = {usual}")
 
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system frees when its holder dies."""

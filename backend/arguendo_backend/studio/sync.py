@@ -22,9 +22,10 @@ def sync(studio: Studio, project: Project, sweep: bool = False) -> Project:
     since = None
     if project.synced_at and not sweep:
         since = f"{datetime.fromisoformat(project.synced_at) - OVERLAP:%Y-%m-%dT%H:%M:%S.%fZ}"
-    _fetch_changes(studio, project, since)
-    if since and tasks.count(project) != remote["task_number"]:
-        _fetch_changes(studio, project, None)
+    with project.store.in_bulk():
+        _fetch_changes(studio, project, since)
+        if since and tasks.count(project) != remote["task_number"]:
+            _fetch_changes(studio, project, None)
     if not since:
         project.update(emails={str(user["id"]): user["email"] for user in studio.get("users/")})
     project.update(title=remote["title"], synced_at=started.isoformat(), gone=False)

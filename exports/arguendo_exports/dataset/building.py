@@ -1,6 +1,6 @@
 """Choose the annotations that count, merge them, and give each document its split."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -50,12 +50,13 @@ def build_dataset(
     stops nothing: it is listed in `problems`.
     """
     options = options or DatasetOptions()
-    ordered = sorted(tasks, key=lambda task: task.get("id") or 0)
+    ordered = deque(sorted(tasks, key=lambda task: task.get("id") or 0))
     annotations = (annotation for task in ordered for annotation in task.get("annotations") or ())
     builder = _Builder(schema, options, Annotators(annotations, options, emails or {}), url)
     dataset = builder.dataset
     pieces: dict[str | None, list[Tree]] = defaultdict(list)
-    for number, task in enumerate(ordered, 1):
+    for number in range(1, len(ordered) + 1):
+        task = ordered.popleft()  # Its memory then serves its document.
         try:
             documents = builder.read(task)
         except ArguendoError as error:
