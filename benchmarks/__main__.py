@@ -21,6 +21,7 @@ COMMANDS = {
     "conversion": "conversion:main",
     "unprepared": "waiting:unprepared",
     "prepared": "waiting:prepared",
+    "interfaces": "interfaces:main",
     "commands": "commands:main",
     "tasks": "growth:main",
     "length": "length:main",

@@ -24,6 +24,12 @@ def load(folder: Path, name: str, sample: int | None = None) -> list[Text]:
     return random.Random(0).sample(texts, len(texts))[:sample]
 
 
+def balanced(texts: Sequence[Text]) -> list[Text]:
+    """Sufficient and insufficient ones in turn, until either kind runs out."""
+    sides = ([t for t in texts if t.verdicts[0].sufficient is side] for side in (True, False))
+    return [text for pair in zip(*sides, strict=False) for text in pair]
+
+
 def with_probabilities(gold: Sequence[Text], probabilities: Sequence[float]) -> list[Text]:
     """What a method would have predicted, in the form that is scored."""
     return [
@@ -58,9 +64,8 @@ def _argotario(path: Path) -> Labelled:
     seen = {text.text for text in MIXES["sufficiency"].documents(root) if isinstance(text, Text)}
     unseen = [text for text in corpora.argotario(root) if text.text not in seen]
     random.Random(0).shuffle(unseen)
-    sound, unsound = ([t for t in unseen if t.verdicts[0].sufficient is v] for v in (True, False))
-    for with_none, with_fallacy in zip(sound, unsound, strict=False):
-        yield from ((with_none.text, True), (with_fallacy.text, False))
+    for text in balanced(unseen):
+        yield text.text, bool(text.verdicts[0].sufficient)
 
 
 def _paragraphs(path: Path) -> Labelled:

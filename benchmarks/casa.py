@@ -10,7 +10,7 @@ from arguendo.tasks.sufficiency import casa
 from arguendo.tasks.sufficiency.argument import Argument
 from arguendo_training.evaluation import score
 from benchmarks import baselines
-from benchmarks.arguments import load, with_probabilities
+from benchmarks.arguments import balanced, load, with_probabilities
 from benchmarks.tables import accuracy, print_table
 
 PAPERS_N = 3
@@ -39,8 +39,7 @@ def main(
     models.settings.verdict, models.settings.situations = "adapter", situations
     gold = load(folder, name)
     if sample:
-        sides = ([t for t in gold if t.verdicts[0].sufficient is side] for side in (True, False))
-        gold = [text for side in sides for text in side[: sample // 2]]
+        gold = balanced(gold)[:sample]
     predicted = pipeline.annotate(gold, ["spans", "sufficiency"], "argument")
     arguments = baselines.arguments_of(predicted)
     traces = casa.assess(arguments, models)

@@ -1,30 +1,22 @@
-"""The command line from start to end, imports and the loading of models included."""
+"""The commands that need no model, from start to end."""
 
 import os
 import subprocess
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.deployment import ARGUENDO
 from benchmarks.tables import print_table
+from benchmarks.timing import seconds
 
 
 def main(files: list[Path]) -> None:
-    """Run the commands on the files. `annotate` leaves out the objections."""
-    names = [str(file.absolute()) for file in files]
-    quick = "sufficiency,relations,stance,specificity"
+    """Time `--help`, `status`, and `convert` of the files."""
     rows = []
     with tempfile.TemporaryDirectory() as home:
-        for command in [
-            ["--help"],
-            ["status"],
-            ["convert", *names, "--to", "jsonl"],
-            ["annotate", *names, "--tasks", quick],
-        ]:
-            began, before = time.perf_counter(), os.times()
-            variables = os.environ | {"ARGUENDO_HOME": home}
-            subprocess.run([*ARGUENDO, *command], env=variables, capture_output=True, check=True)
-            taken, used = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
-            rows.append([f"`{command[0]}`", f"{taken:.1f}", f"{used:.1f}"])
-    print_table(["Command", "Seconds", "CPU seconds"], *rows)
+        variables = os.environ | {"ARGUENDO_HOME": home}
+        run = partial(subprocess.run, env=variables, capture_output=True, check=True)
+        for command in [["--help"], ["status"], ["convert", *map(str, files), "--to", "jsonl"]]:
+            rows.append([f"`{command[0]}`", f"{seconds(run, [*ARGUENDO, *command]):.1f}"])
+    print_table(["Command", "Seconds"], *rows)

@@ -29,11 +29,23 @@ SPANS_AND_LINKS = """<View><Text name="text" value="$text"/>
 
 
 @dataclass
-class Deployment:
+class Backend:
     settings: Settings
-    studio: Studio
     store: Store
-    backend: subprocess.Popen[bytes]
+    process: subprocess.Popen[bytes]
+
+    def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            if problem := self.store.value("select message from problems"):
+                raise SystemExit(problem)
+            if self.process.poll() is not None:
+                raise SystemExit("The backend has stopped.")
+            time.sleep(0.2)
+
+
+@dataclass
+class Deployment(Backend):
+    studio: Studio
     created: list[int] = field(default_factory=list)
 
     def create(self, config: str) -> Row:
@@ -63,13 +75,25 @@ class Deployment:
             return float(run["progress"])
         raise SystemExit("Training has ended too soon. Give more labelled documents.")
 
-    def until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            if problem := self.store.value("select message from problems"):
-                raise SystemExit(problem)
-            if self.backend.poll() is not None:
-                raise SystemExit("The backend has stopped.")
-            time.sleep(0.2)
+
+@contextmanager
+def served(**variables: object) -> Iterator[Backend]:
+    """An empty backend, which knows of no Label Studio unless the variables name one."""
+    with tempfile.TemporaryDirectory() as home:
+        alone = {"label_studio_url": None, "label_studio_token": None}
+        own = {"home": home, "host": "127.0.0.1", "port": _free_port()} | alone | variables
+        named = {f"ARGUENDO_{k.upper()}": "" if v is None else str(v) for k, v in own.items()}
+        settings = Settings.load(**own)
+        store = Store(settings.home)
+        command = [*ARGUENDO, "serve"]
+        process = subprocess.Popen(command, env=os.environ | named, stdout=subprocess.DEVNULL)
+        try:
+            backend = Backend(settings, store, process)
+            backend.until(store.address_file.exists)
+            yield backend
+        finally:
+            process.terminate()
+            process.wait()
 
 
 @contextmanager
@@ -79,31 +103,18 @@ def deployed(**variables: object) -> Iterator[Deployment]:
     kept.mkdir(mode=0o700, exist_ok=True)
     first = Settings(home=kept, label_studio_port=_free_port())
     login = launch.write_login(first)
+    url, token = login["ARGUENDO_LABEL_STUDIO_URL"], login["ARGUENDO_LABEL_STUDIO_TOKEN"]
     with (
         launch.running(first.label_studio_executable or launch.install(), kept, login),
-        tempfile.TemporaryDirectory() as home,
+        served(label_studio_url=url, label_studio_token=token, **variables) as backend,
     ):
-        own = {
-            "home": home,
-            "host": "127.0.0.1",
-            "port": _free_port(),
-            "label_studio_url": login["ARGUENDO_LABEL_STUDIO_URL"],
-            "label_studio_token": login["ARGUENDO_LABEL_STUDIO_TOKEN"],
-        } | variables
-        named = {f"ARGUENDO_{name.upper()}": str(value) for name, value in own.items()}
-        settings = Settings.load(**own)
-        store = Store(settings.home)
-        command = [*ARGUENDO, "serve"]
-        backend = subprocess.Popen(command, env=os.environ | named, stdout=subprocess.DEVNULL)
-        deployment = Deployment(settings, Studio(settings), store, backend)
+        site = Deployment(**vars(backend), studio=Studio(backend.settings))
         try:
-            deployment.until(store.address_file.exists)
-            yield deployment
+            yield site
         finally:
-            backend.terminate()
-            backend.wait()
-            for number in deployment.created:
-                deployment.studio.call("DELETE", f"projects/{number}/", timeout=None)
+            site.process.terminate()  # Or it would report the projects as gone.
+            for number in site.created:
+                site.studio.call("DELETE", f"projects/{number}/", timeout=None)
 
 
 def whole_config(documents: Sequence[Document]) -> str:

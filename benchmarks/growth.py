@@ -5,7 +5,6 @@ import multiprocessing
 import random
 import re
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
@@ -21,6 +20,7 @@ from arguendo_backend.studio.sync import sync
 from arguendo_exports.dataset import write_dataset
 from benchmarks.deployment import SPANS_AND_LINKS
 from benchmarks.tables import print_table
+from benchmarks.timing import cpu_seconds
 
 MOMENT = "2027-01-01T00:00:00Z"
 REMOTE = {"id": 1, "created_at": MOMENT, "title": "Growth", "label_config": SPANS_AND_LINKS}
@@ -132,9 +132,3 @@ def _promote(project: Project, studio: Studio) -> float:
 def _export(project: Project, studio: Studio) -> float:
     output = project.store.home / "export"
     return cpu_seconds(lambda: write_dataset(datasets.build(project), "jsonl", output, False, ""))
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began

@@ -8,8 +8,8 @@ from arguendo.names import TaskName
 from arguendo.pipeline import Pipeline
 from arguendo_backend import demo
 from arguendo_exports import read
-from benchmarks.growth import cpu_seconds
 from benchmarks.tables import print_table
+from benchmarks.timing import cpu_seconds
 
 QUICK_TASKS: list[TaskName] = ["spans", "relations", "sufficiency", "stance", "specificity"]
 

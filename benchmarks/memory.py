@@ -27,7 +27,7 @@ def main(files: list[Path], projects: int = 20, learn_from: int = 30, until: flo
     learning = list(read(files))[:learn_from]
     argument, rows = [Text(id="1", text=ARGUMENT)], []
     with deployed(window=1, candidates=1) as site:
-        watch = Watch(site.backend.pid)
+        watch = Watch(site.process.pid)
         for number in range(1, projects + 1):
             # Only the first has objections: the generator is the same for all, and slow.
             config = load_template("argument").config if number == 1 else SPANS_AND_LINKS

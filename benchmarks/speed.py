@@ -1,8 +1,8 @@
 """Arguendo beside the plain baseline, through the library."""
 
+import gc
 import random
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from arguendo_training.evaluation import evaluate
 from arguendo_training.loop import TrainingSettings, train
 from benchmarks.plain import Edge, PlainEncoders, PlainGenerator, PlainTrainer
 from benchmarks.tables import print_table
+from benchmarks.timing import seconds
 
 Sample = Annotated[int, typer.Option(help="The plain side is timed on this many items.")]
 HEADER = ["Milliseconds each", "Items", "Plain", "Arguendo", "Ratio"]
@@ -36,12 +37,12 @@ def labels(files: list[Path], device: str = "auto", sample: Sample = 100) -> Non
         edges = [(c.text, p.text) for t in trees for _, p, c in comparisons(t, edges_only=True)]
         ours = partial(pipeline.annotate, tasks=["stance", "specificity"])
         ours([_tree(("A warm-up.", "It is not timed."), "pro")])
-        times = _plain(plain.edges, edges, sample), _seconds(ours, trees) / len(edges)
+        times = _plain(plain.edges, edges, sample), seconds(ours, trees) / len(edges)
         rows.append(_row("Stance and specificity, an edge", len(edges), *times))
     if texts := [document for document in documents if isinstance(document, Text)]:
         ours = partial(pipeline.annotate, tasks=["spans", "relations"])
         ours([Text(id="warm-up", text="This is a warm-up, so it is not timed.")])
-        times = _plain(plain.texts, texts, sample), _seconds(ours, texts) / len(texts)
+        times = _plain(plain.texts, texts, sample), seconds(ours, texts) / len(texts)
         rows.append(_row("Spans and links, a text", len(texts), *times))
     print_table(HEADER, *rows)
 
@@ -54,17 +55,22 @@ def casa(files: list[Path], device: str = "auto", sample: Sample = 2) -> None:
     arguments = pipeline.annotate(texts, ["spans"], "argument")
     tasks: list[TaskName] = ["sufficiency", "objections"]
     pipeline.load(tasks)
-    ours = _seconds(partial(pipeline.annotate, tasks=tasks, template="argument"), arguments)
+    ours = seconds(partial(pipeline.annotate, tasks=tasks, template="argument"), arguments)
 
     generator = pipeline.models.generator
     assert isinstance(generator, LocalGenerator), "Unset ARGUENDO_GENERATOR_URL."
+    name, place = generator.name, generator.device
+    print(f"Arguendo took {ours:.1f} s. On a CPU the plain side takes minutes an argument.")
+    del pipeline, generator  # The plain generator alone takes four bytes a weight.
+    gc.collect()
+
     plain = Pipeline(settings.model_copy(update={"precision": "float32"}))
-    plain.models.generator = PlainGenerator(generator.name, generator.device)
+    plain.models.generator = PlainGenerator(name, place)
     plain.load(tasks)
     chosen = arguments[:sample]
-    seconds = [_seconds(plain.annotate, [text], tasks, "argument") for text in chosen]
-    times = sum(seconds) / len(chosen), ours / len(arguments)
-    print_table(HEADER, _row(f"CASA with objections, {generator.name}", len(arguments), *times))
+    taken = [seconds(plain.annotate, [text], tasks, "argument") for text in chosen]
+    times = sum(taken) / len(chosen), ours / len(arguments)
+    print_table(HEADER, _row(f"CASA with objections, {name}", len(arguments), *times))
 
 
 def training(
@@ -87,7 +93,7 @@ def training(
     encoder = _pipeline(models).models.encoder
     config = encoder.lora_config(settings.rank, "sequence")
     plain = PlainTrainer(encoder.name, config, encoder.device)
-    theirs = _seconds(plain.train, dict(learning), epochs, settings.learning_rate)
+    theirs = seconds(plain.train, dict(learning), epochs, settings.learning_rate)
     goal = plain.accuracy(dict(dev))
 
     rows = [[f"Plain, {epochs}", f"{100 * goal:.1f}", f"{theirs:.1f}"]]
@@ -97,7 +103,7 @@ def training(
         pipeline.load(["stance"])
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / "stance"
-            ours = _seconds(train, "stance", trees, [], folder, settings, pipeline)
+            ours = seconds(train, "stance", trees, [], folder, settings, pipeline)
             scores = evaluate(pipeline, dev_trees, ["stance"], adapters={"stance": folder})
         reached = scores["stance"].headline
         figures = 100 * reached, ours, theirs / ours
@@ -123,13 +129,7 @@ def _plain(work: Callable[[Any], None], items: Sequence[Any], sample: int) -> fl
     """Seconds an item. One call is like another, so a sample of them will do."""
     chosen = random.Random(0).sample(items, min(sample, len(items)))
     work(chosen[:1])
-    return _seconds(work, chosen) / len(chosen)
-
-
-def _seconds(work: Callable[..., object], *arguments: Any) -> float:
-    began = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - began
+    return seconds(work, chosen) / len(chosen)
 
 
 def _row(name: str, count: int, plain: float, ours: float) -> list[str]:

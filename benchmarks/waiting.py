@@ -17,6 +17,7 @@ from arguendo_label_config import read_for_models
 from benchmarks.deployment import Deployment, deployed, quick_config
 from benchmarks.plain import PlainEncoders
 from benchmarks.tables import print_table
+from benchmarks.timing import seconds
 
 WINDOW = 3
 THINKING_SECONDS = 0.4  # Between two tasks, so that other work gets under way.
@@ -81,6 +82,8 @@ def prepared(files: list[Path], count: int = 20) -> None:
             # An annotator who draws the labels submits as much as one who accepts them.
             (shown,) = opened[project.id]["predictions"]
             for number, answer in [(bare, {}), (project.id, {"parent_prediction": shown["id"]})]:
+                # Before both, as TCP delays a request that follows another at once by 40 ms.
+                time.sleep(THINKING_SECONDS)
                 began = time.perf_counter()
                 path = f"tasks/{opened[number]['id']}/annotations/"
                 site.studio.call("POST", path, answer | {"result": shown["result"]})
@@ -88,7 +91,6 @@ def prepared(files: list[Path], count: int = 20) -> None:
                 opened[number] = _next(site, number)
                 waits[number].append([submitted - began, time.perf_counter() - submitted])
             site.until(partial(_has_caught_up, project, done))
-            time.sleep(THINKING_SECONDS)
     rows = []
     for name, first, end in [("Submit", 0, 1), ("Next task", 1, 2), ("Both", 0, 2)]:
         alone, ours = (median(sum(w[first:end]) for w in each) for each in waits.values())
@@ -105,13 +107,11 @@ def _predict(http: httpx.Client, project: Project, task: Row) -> None:
 
 
 def _mean_seconds(work: Callable[[Row], None], chosen: Sequence[Row], pause: float) -> float:
-    seconds = []
+    taken = []
     for task in chosen:
         time.sleep(pause)
-        began = time.perf_counter()
-        work(task)
-        seconds.append(time.perf_counter() - began)
-    return fmean(seconds)
+        taken.append(seconds(work, task))
+    return fmean(taken)
 
 
 def _next(site: Deployment, project: int) -> Row:
