@@ -33,7 +33,6 @@ def main(files: list[Path], arguments: Path | None = None) -> None:
     documents = [document.unlabelled() for document in read(files)]
     texts, trees = ([d for d in documents if isinstance(d, kind)] for kind in (Text, Tree))
     short = [document.unlabelled() for document in (read([arguments]) if arguments else ())]
-    rows = []
     for name, config, chosen in [
         ("Spans and links", SPANS_AND_LINKS, texts),
         ("Stance and specificity", load_template("tree").config, trees),
@@ -43,10 +42,11 @@ def main(files: list[Path], arguments: Path | None = None) -> None:
             continue
         schema, inputs = Schema.parse(config), [[_one_task(chosen[0])], chosen[1:] or chosen]
         timings = _library(schema, inputs), _command(schema, inputs), _http(config, inputs)
+        rows = []
         for part, *times in zip(inputs, *map(list, timings), strict=True):
             size = sum(len(to_tasks(document, schema)) for document in part)
-            rows.append([name, f"{size:,}", *(f"{time:.2f}" for time in times)])
-    print_table(["Seconds", "Tasks", "Library", "Command line", "HTTP"], *rows)
+            rows.append([f"{size:,}", *(f"{time:.2f}" for time in times)])
+        print_table([f"{name}: tasks, and seconds", "Library", "Command line", "HTTP"], *rows)
 
 
 def _library(schema: Schema, inputs: Inputs) -> Iterator[float]:
