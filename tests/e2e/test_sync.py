@@ -125,7 +125,9 @@ def test_only_unused_predictions_are_pruned_and_only_after_the_grace(site, admin
 
     def left_after(hours):
         settings = site.settings.model_copy(update={"grace_hours": hours})
-        publishing.prune(Studio(settings), site.project(number), settings)
+        # As the courier does. Without the sweep, the store may not know of the predictions yet.
+        project = sync(Studio(settings), site.project(number), sweep=True)
+        publishing.prune(Studio(settings), project, settings)
         held = admin("GET", "predictions/", project=number)
         return {p["task"] for p in held if p["model_version"] == old}
 
