@@ -39,7 +39,7 @@ def main(
     models.settings.verdict, models.settings.situations = "adapter", situations
     gold = load(folder, name)
     if sample:
-        gold = balanced(gold)[:sample]
+        gold = balanced(gold)[: 2 * (sample // 2)]
     predicted = pipeline.annotate(gold, ["spans", "sufficiency"], "argument")
     arguments = baselines.arguments_of(predicted)
     traces = casa.assess(arguments, models)
